@@ -1,0 +1,3 @@
+//! Compiles rewrite patterns to a matcher plan, and the plan to bytecode.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! The dialect! and rules! macros of drr.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! MLIR's core dialects, declared with drr.
+
+#![forbid(unsafe_code)]
