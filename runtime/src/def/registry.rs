@@ -1,0 +1,161 @@
+//! The dialects of one context, and dense ids for op names.
+
+use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{DialectDef, OpDef, ParametricDef};
+
+/// An op's name as a dense id, valid in one context.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct OpKind(u32);
+
+impl OpKind {
+    /// Ids below this have no name, and are for the IR's own use.
+    pub(crate) const RESERVED: u32 = 8;
+
+    /// An index below [`Registry::len`], for tables by kind.
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    #[inline]
+    pub(crate) const fn from_raw(raw: u32) -> OpKind {
+        OpKind(raw)
+    }
+
+    #[inline]
+    pub(crate) const fn raw(self) -> u32 {
+        self.0
+    }
+}
+
+#[derive(Default)]
+struct Entry {
+    name: Box<str>,
+    def: Option<&'static OpDef>,
+}
+
+#[derive(Default)]
+struct Names {
+    ops: FxHashMap<Box<str>, OpKind>,
+    dialects: FxHashMap<&'static str, &'static DialectDef>,
+    types: FxHashMap<&'static str, &'static ParametricDef>,
+    attrs: FxHashMap<&'static str, &'static ParametricDef>,
+    dialects_of_undeclared_ops: FxHashSet<Box<str>>,
+}
+
+/// The dialects and op names that a context knows. Reading by [`OpKind`] takes no lock.
+pub struct Registry {
+    kinds: boxcar::Vec<Entry>,
+    names: RwLock<Names>,
+}
+
+impl Default for Registry {
+    fn default() -> Registry {
+        Registry {
+            kinds: (0..OpKind::RESERVED).map(|_| Entry::default()).collect(),
+            names: RwLock::default(),
+        }
+    }
+}
+
+impl Registry {
+    fn read(&self) -> RwLockReadGuard<'_, Names> {
+        self.names.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, Names> {
+        self.names.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn add(&self, names: &mut Names, entry: Entry) -> OpKind {
+        let name = entry.name.clone();
+        let kind = OpKind(self.kinds.push(entry) as u32);
+        names.ops.insert(name, kind);
+        kind
+    }
+
+    /// Adds a dialect, and the one that builds its constants. Of two with one name, the first stays.
+    ///
+    /// A name that was used before its op was declared gets a new kind.
+    pub fn register<C>(&self, cx: &C, dialect: &'static DialectDef) {
+        let mut names = self.write();
+        if names.dialects.contains_key(dialect.name) {
+            return;
+        }
+        names.dialects.insert(dialect.name, dialect);
+        names.types.extend(dialect.types.iter().map(|&def| (def.name, def)));
+        names.attrs.extend(dialect.attrs.iter().map(|&def| (def.name, def)));
+        for &def in dialect.ops {
+            self.add(&mut names, Entry { name: def.name.into(), def: Some(def) });
+        }
+        drop(names);
+        if let Some(constant) = dialect.constants {
+            self.register(cx, constant.dialect);
+        }
+    }
+
+    /// The kind of the op with this name, which need not be declared.
+    pub fn kind(&self, name: &str) -> OpKind {
+        if let Some(kind) = self.find(name) {
+            return kind;
+        }
+        let mut names = self.write();
+        if let Some(&kind) = names.ops.get(name) {
+            return kind;
+        }
+        let dialect = name.split_once('.').map_or(name, |(dialect, _)| dialect);
+        names.dialects_of_undeclared_ops.insert(dialect.into());
+        self.add(&mut names, Entry { name: name.into(), ..Entry::default() })
+    }
+
+    /// The kind of the op with this name, if it is declared or has been used.
+    pub fn find(&self, name: &str) -> Option<OpKind> {
+        self.read().ops.get(name).copied()
+    }
+
+    /// The name of a kind; empty if this registry never issued it.
+    #[inline]
+    pub fn name(&self, kind: OpKind) -> &str {
+        self.kinds.get(kind.index()).map_or("", |entry| &entry.name)
+    }
+
+    /// The definition of a declared kind.
+    #[inline]
+    pub fn def(&self, kind: OpKind) -> Option<&'static OpDef> {
+        self.kinds.get(kind.index())?.def
+    }
+
+    /// A bound on the index of every kind issued so far.
+    #[expect(clippy::len_without_is_empty, reason = "the reserved kinds are always there")]
+    pub fn len(&self) -> usize {
+        self.kinds.count()
+    }
+
+    /// The registered dialect with this name.
+    pub fn dialect(&self, name: &str) -> Option<&'static DialectDef> {
+        self.read().dialects.get(name).copied()
+    }
+
+    /// Whether a dialect with this name is registered.
+    pub fn has_dialect(&self, name: &str) -> bool {
+        self.dialect(name).is_some()
+    }
+
+    /// Whether an op name with this dialect prefix was ever used without being declared.
+    pub fn saw_undeclared(&self, dialect: &str) -> bool {
+        self.read().dialects_of_undeclared_ops.contains(dialect)
+    }
+
+    /// The declared type with this name, such as `toy.record`.
+    pub fn type_def(&self, name: &str) -> Option<&'static ParametricDef> {
+        self.read().types.get(name).copied()
+    }
+
+    /// The declared attribute with this name, such as `arith.overflow`.
+    pub fn attr_def(&self, name: &str) -> Option<&'static ParametricDef> {
+        self.read().attrs.get(name).copied()
+    }
+}

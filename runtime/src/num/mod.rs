@@ -1,0 +1,10 @@
+//! Integers and floats of the widths that IR constants have.
+
+mod float;
+mod float_kind;
+mod int;
+mod minifloat;
+
+pub use float::{Float, Rounding};
+pub use float_kind::FloatKind;
+pub use int::Int;
