@@ -1,0 +1,131 @@
+//! Collecting every error of one macro call, and the checks and hints that both macros share.
+
+use std::fmt::Display;
+
+use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
+
+/// The errors found so far, in the order found.
+#[derive(Default)]
+pub struct Diagnostics {
+    errors: Vec<syn::Error>,
+}
+
+impl Diagnostics {
+    pub fn error(&mut self, span: Span, message: impl Display) {
+        self.push(syn::Error::new(span, message));
+    }
+
+    pub fn push(&mut self, error: syn::Error) {
+        self.errors.push(error);
+    }
+
+    /// The value, or `None` once the error is recorded.
+    pub fn ok<T>(&mut self, result: syn::Result<T>) -> Option<T> {
+        result.map_err(|error| self.push(error)).ok()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.errors.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.errors.len()
+    }
+
+    pub fn into_tokens(self) -> TokenStream {
+        self.errors.into_iter().map(syn::Error::into_compile_error).collect()
+    }
+}
+
+/// The end of a message about an unknown name: the closest candidate, or nothing if none is close.
+pub fn did_you_mean(name: &str, candidates: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    const LONGEST_NAME: usize = 100;
+    if name.len() > LONGEST_NAME {
+        return String::new();
+    }
+    let lower = name.to_lowercase();
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.as_ref() != name)
+        .map(|candidate| {
+            (strsim::osa_distance(&lower, &candidate.as_ref().to_lowercase()), candidate)
+        })
+        .filter(|(distance, _)| *distance <= name.len().max(3) / 3)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, closest)| format!("; did you mean `{}`?", closest.as_ref()))
+        .unwrap_or_default()
+}
+
+/// How many operators may be chained or nested in one expression, pattern or type.
+const MAX_DEPTH: usize = 256;
+/// A level of brackets takes about as much stack as this many operators.
+const BRACKET_DEPTH: usize = 4;
+
+/// Refuses input whose syntax tree could be deep enough to overflow the stack.
+pub fn check_depth(tokens: &TokenStream) -> syn::Result<()> {
+    let mut pending = vec![(tokens.clone(), 0)];
+    while let Some((tokens, outer)) = pending.pop() {
+        let mut chain = Chain::default();
+        for token in tokens {
+            chain.advance(&token);
+            let depth = outer + chain.operators;
+            if depth > MAX_DEPTH {
+                let brackets = MAX_DEPTH / BRACKET_DEPTH;
+                let message = format!(
+                    "this is nested too deeply: the limit is {brackets} levels of brackets, or {MAX_DEPTH} chained operators"
+                );
+                return Err(syn::Error::new(token.span(), message));
+            }
+            if let TokenTree::Group(group) = token {
+                pending.push((group.stream(), depth + BRACKET_DEPTH - 1));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// An upper bound on the depth of the tree that the tokens so far in one group can parse to.
+#[derive(Default)]
+struct Chain {
+    operators: usize,
+    /// Generic arguments and closure parameters hold commas without being in a group.
+    open_lists: usize,
+    after_braces: bool,
+    after_hash: bool,
+}
+
+impl Chain {
+    fn advance(&mut self, token: &TokenTree) {
+        const NESTING_WORDS: [&str; 13] = [
+            "as", "become", "break", "else", "for", "if", "impl", "in", "let", "match", "return",
+            "while", "yield",
+        ];
+        let after_braces = std::mem::take(&mut self.after_braces);
+        let after_hash = std::mem::take(&mut self.after_hash);
+        match token {
+            TokenTree::Punct(punct) => match punct.as_char() {
+                ';' => *self = Chain::default(),
+                ',' => self.operators = self.open_lists,
+                '#' => self.after_hash = true,
+                ':' if punct.spacing() == Spacing::Joint => {}
+                other => {
+                    self.open_lists += usize::from(matches!(other, '<' | '|'));
+                    self.operators += 1;
+                }
+            },
+            TokenTree::Group(_) if after_hash => {}
+            TokenTree::Group(group) => {
+                self.operators += 1;
+                self.after_braces = group.delimiter() == Delimiter::Brace;
+            }
+            TokenTree::Ident(word) => {
+                let word = word.to_string();
+                if after_braces && !["as", "else", "if", "in"].contains(&word.as_str()) {
+                    *self = Chain::default();
+                }
+                self.operators += usize::from(NESTING_WORDS.contains(&word.as_str()));
+            }
+            TokenTree::Literal(_) => {}
+        }
+    }
+}
