@@ -5,4 +5,4 @@
 pub mod def;
 mod num;
 
-pub use num::{Float, FloatKind, Int, Rounding};
+pub use num::{Float, FloatKind, Int, IntOperand, Rounding};

@@ -34,7 +34,7 @@ pub enum Rounding {
 }
 
 impl Rounding {
-    fn to_apfloat(self) -> Round {
+    pub(super) fn to_apfloat(self) -> Round {
         match self {
             Rounding::NearestEven => Round::NearestTiesToEven,
             Rounding::NearestAway => Round::NearestTiesToAway,
@@ -75,6 +75,7 @@ macro_rules! with_apfloat {
         }
     };
 }
+pub(super) use with_apfloat;
 
 impl Float {
     /// The value with the low bits of `bits` as its bit pattern.
