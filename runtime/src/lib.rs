@@ -2,7 +2,15 @@
 
 #![forbid(unsafe_code)]
 
+pub mod builtin;
+mod context;
 pub mod def;
 mod num;
+pub mod text;
 
+pub use builtin::{
+    AttrId, AttrKind, Attribute, Attributes, DYNAMIC, DenseArray, DenseElements, Dictionary,
+    FunctionType, Location, Signedness, SymbolRef, Type, TypeId, TypeKind, Types,
+};
+pub use context::Context;
 pub use num::{Float, FloatKind, Int, IntOperand, Rounding};
