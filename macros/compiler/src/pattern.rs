@@ -1,0 +1,466 @@
+//! Rules as a front end describes them: trees of patterns, and a flat list of what to build.
+
+use rustc_hash::FxHashMap;
+
+use crate::Word;
+
+/// What a word stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "most are what their names say")]
+pub enum Sort {
+    Op,
+    Value,
+    Values,
+    Type,
+    Types,
+    Attr,
+    Block,
+    Blocks,
+    Region,
+    Regions,
+    Number,
+    Numbers,
+    Loc,
+    Use,
+    /// An op's name.
+    Kind,
+    /// A test on types.
+    Constraint,
+    /// In a signature: an op or a value.
+    Entity,
+    /// In a signature: any one sort.
+    Any,
+    /// In a signature: any one sort of list.
+    List,
+    /// In a signature: what that list holds.
+    Item,
+}
+
+impl Sort {
+    /// What a list of this sort holds, if it is one.
+    pub fn item(self) -> Option<Sort> {
+        match self {
+            Sort::Values => Some(Sort::Value),
+            Sort::Types => Some(Sort::Type),
+            Sort::Blocks => Some(Sort::Block),
+            Sort::Regions => Some(Sort::Region),
+            Sort::Numbers => Some(Sort::Number),
+            _ => None,
+        }
+    }
+}
+
+/// A name in one rule: an index into [`Rule::vars`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Var(pub u32);
+
+/// An index into [`Constants`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ConstId(pub u32);
+
+/// Something that is known before matching starts. Linking to a context turns it into a word.
+///
+/// The text of a type, attribute or constraint only identifies it: the front end knows how to make it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    /// That very word.
+    Word(Word),
+    /// The op of that name.
+    Op(String),
+    /// The op with which the dialect of that name builds constants.
+    ConstantOp(String),
+    /// A string attribute.
+    String(String),
+    /// An attribute.
+    Attr(String),
+    /// A type.
+    Type(String),
+    /// A test on types.
+    Constraint(String),
+}
+
+/// The constants of a set, each once.
+#[derive(Clone, Debug, Default)]
+pub struct Constants {
+    list: Vec<Constant>,
+    ids: FxHashMap<Constant, ConstId>,
+}
+
+impl Constants {
+    /// The id of `constant`, which is added if it is new.
+    pub fn add(&mut self, constant: Constant) -> ConstId {
+        *self.ids.entry(constant).or_insert_with_key(|constant| {
+            self.list.push(constant.clone());
+            ConstId(self.list.len() as u32 - 1)
+        })
+    }
+
+    /// All of them, by id.
+    pub fn as_slice(&self) -> &[Constant] {
+        &self.list
+    }
+}
+
+/// A test on a subject, whose sort follows from where the pattern stands.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Pat {
+    /// Anything.
+    Any,
+    /// Binds the subject or, if the name is bound already, is equal to it.
+    Var(Var),
+    /// All of these.
+    All(Vec<Pat>),
+    /// Any of these, tried in order.
+    Or(Vec<Pat>),
+    /// That type or attribute.
+    Equals(ConstId),
+    /// An optional thing that is not there.
+    Absent,
+    /// An optional thing that is there, and matches.
+    Present(Box<Pat>),
+    /// An op.
+    Op(Box<OpPat>),
+    /// An op whose results, or that part of them, match.
+    Results(Part, Box<Pat>),
+    /// An op that one op uses, and no other.
+    OneUser,
+    /// A value or list of values that is that part of the results of an op which matches.
+    ResultOf(Part, Box<Pat>),
+    /// A value that nothing uses.
+    Unused,
+    /// A value from a constant op whose attribute matches.
+    Constant(Box<Pat>),
+    /// A value or attribute whose type matches, or a list of values whose types do.
+    Typed(Box<Pat>),
+    /// A type that meets a constraint, or a list of such.
+    Satisfies(ConstId),
+    /// An integer attribute or splat: any, or of that value.
+    Int(Option<i128>),
+    /// A float attribute or splat: any, or of that value.
+    Float(Option<f64>),
+    /// A list.
+    List(Box<ListPat>),
+    /// Anything, if a native function agrees. It is asked once all else has matched.
+    Where(NativeCall),
+}
+
+impl Pat {
+    /// All of `parts`, without needless nesting.
+    pub fn all(parts: impl IntoIterator<Item = Pat>) -> Pat {
+        let mut all = Vec::new();
+        for part in parts {
+            match part {
+                Pat::Any => {}
+                Pat::All(inner) => all.extend(inner),
+                other => all.push(other),
+            }
+        }
+        if all.len() > 1 { Pat::All(all) } else { all.pop().unwrap_or(Pat::Any) }
+    }
+
+    /// The patterns that must all hold of this one's subject.
+    pub fn conjuncts(&self) -> &[Pat] {
+        match self {
+            Pat::Any => &[],
+            Pat::All(parts) => parts,
+            other => std::slice::from_ref(other),
+        }
+    }
+
+    /// The patterns directly inside this one.
+    pub fn children(&self) -> Vec<&Pat> {
+        match self {
+            Pat::All(parts) | Pat::Or(parts) => parts.iter().collect(),
+            Pat::Present(inner)
+            | Pat::Results(_, inner)
+            | Pat::ResultOf(_, inner)
+            | Pat::Constant(inner)
+            | Pat::Typed(inner) => vec![inner],
+            Pat::Op(op) => {
+                let parts =
+                    op.operands.iter().chain(&op.regions).chain(&op.successors).map(|(_, pat)| pat);
+                parts.chain(op.attributes.iter().map(|(_, pat)| pat)).collect()
+            }
+            Pat::List(list) => list.front.iter().chain(&list.rest).chain(&list.back).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether `test` holds of this pattern or of any inside it.
+    pub fn contains(&self, test: &impl Fn(&Pat) -> bool) -> bool {
+        test(self) || self.children().into_iter().any(|child| child.contains(test))
+    }
+
+    /// How many ops a match has at least, constants included.
+    pub fn op_count(&self) -> u32 {
+        let counts = self.children().into_iter().map(Pat::op_count);
+        match self {
+            Pat::Or(_) => counts.min().unwrap_or(0),
+            Pat::Op(_) | Pat::Constant(_) => 1 + counts.sum::<u32>(),
+            _ => counts.sum(),
+        }
+    }
+}
+
+/// Some of an op's operands, results, regions or successors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// The result of an op that is declared to have exactly one.
+    Sole,
+    /// The one at that position.
+    At(u32),
+    /// The one that has that many after it.
+    FromEnd(u32),
+    /// A list of all but that many at the front and at the back.
+    Between(u32, u32),
+    /// A declared group, as a list.
+    Group(u32),
+    /// The member of a declared group that has at most one; absent if it is empty.
+    InGroup(u32),
+}
+
+impl Part {
+    /// All of them, as a list.
+    pub const ALL: Part = Part::Between(0, 0);
+
+    /// Whether it stands for a list.
+    pub fn is_list(self) -> bool {
+        matches!(self, Part::Between(..) | Part::Group(_))
+    }
+}
+
+/// How many operands or results an op must have, where its declaration does not say.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Count {
+    /// Any number.
+    #[default]
+    Any,
+    /// That number.
+    Exactly(u32),
+    /// That number or more.
+    AtLeast(u32),
+}
+
+/// How an op's attribute is found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AttrKey {
+    /// The declared field at that position.
+    Field(u32),
+    /// The attribute whose name is that string constant.
+    Named(ConstId),
+}
+
+/// A pattern for an op. The subject of an attribute's pattern may be absent.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[expect(missing_docs, reason = "each field tests what it is named for")]
+pub struct OpPat {
+    /// Without one, any op matches.
+    pub name: Option<ConstId>,
+    pub operand_count: Count,
+    pub result_count: Count,
+    pub operands: Vec<(Part, Pat)>,
+    /// Each index is of an entry in `operands` whose pattern may change places with the next one's.
+    pub either: Vec<usize>,
+    pub attributes: Vec<(AttrKey, Pat)>,
+    pub regions: Vec<(Part, Pat)>,
+    pub successors: Vec<(Part, Pat)>,
+}
+
+/// A pattern for a list.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ListPat {
+    /// The first items.
+    pub front: Vec<Pat>,
+    /// The list of those in between. Without it, there must be none.
+    pub rest: Option<Pat>,
+    /// The last items.
+    pub back: Vec<Pat>,
+    /// Each item's pattern may match anywhere in the list.
+    pub any_order: bool,
+}
+
+/// A call to code that the front end supplies. It may fail, which declines the match.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NativeCall {
+    /// Which code, in the front end's numbering.
+    pub function: u32,
+    /// What it reads.
+    pub arguments: Vec<Var>,
+    /// What it gives. One that is bound already must come out equal.
+    pub results: Vec<Var>,
+}
+
+/// A piece of a list that is being built.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Piece {
+    /// One item.
+    One(Var),
+    /// One item, or nothing if it is absent.
+    Optional(Var),
+    /// All items of a list.
+    Many(Var),
+}
+
+/// Something that a rewrite computes.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expr {
+    /// A constant.
+    Constant(ConstId),
+    /// The type of a value or attribute, or the types of a list of values.
+    TypeOf(Var),
+    /// A type's element type.
+    ElementOf(Var),
+    /// `i1` in a type's shape.
+    BoolLike(Var),
+    /// That part of an op's results.
+    Results(Var, Part),
+    /// An attribute of an op, which may be absent.
+    Attribute(Var, AttrKey),
+    /// An integer attribute of that type.
+    Int(i128, Var),
+    /// A float attribute of that type.
+    Float(f64, Var),
+    /// A list.
+    List(Vec<Piece>),
+    /// The fused locations of ops and values, under a name if there is one.
+    Location(Option<ConstId>, Vec<Var>),
+    /// The fused locations of all matched ops.
+    MatchedLocation,
+    /// The result of a new constant op of that kind, with an attribute, a type and a location.
+    #[expect(missing_docs, reason = "described above")]
+    BuildConstant { kind: ConstId, attr: Var, ty: Var, loc: Var },
+    /// A new op.
+    Build(Box<Build>),
+}
+
+/// An op to build.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Build {
+    /// Its kind.
+    pub name: ConstId,
+    /// Its location.
+    pub loc: Var,
+    /// One piece for each declared group.
+    pub operands: Vec<Piece>,
+    /// One piece for each declared group, or nothing to infer them.
+    pub result_types: Option<Vec<Piece>>,
+    /// The attributes that are given.
+    pub attributes: Vec<(AttrKey, Var)>,
+    /// The ops whose other attributes it takes over.
+    pub copy_attributes: Vec<Var>,
+    /// The regions that move to it.
+    pub regions: Vec<Piece>,
+    /// Its successors.
+    pub successors: Vec<Piece>,
+    /// What its declaration says, if the front end knows it.
+    pub declared: Option<Declared>,
+    /// It is not proved to verify.
+    pub verify: bool,
+}
+
+/// What building an op needs to know of its declaration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Declared {
+    /// It has exactly one result, at most one field, and no region or successor; it is no symbol.
+    pub plain: bool,
+    /// Counting does not tell its operand groups apart.
+    pub operand_segments: bool,
+    /// Counting does not tell its result groups apart.
+    pub result_segments: bool,
+}
+
+/// One step of a rewrite.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    /// Gives a name its meaning.
+    Let(Var, Expr),
+    /// Calls native code.
+    Native(NativeCall),
+    /// Declines unless the type of the second value may stand for that of the first.
+    CanReplace(Var, Var),
+    /// Replaces an op's results and erases it.
+    Replace(Var, Vec<Piece>),
+    /// Erases an op.
+    Erase(Var),
+}
+
+/// What a commit must check, beyond what it always does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Checks(pub Word);
+
+impl Checks {
+    /// New ops must verify.
+    pub const VERIFY: Checks = Checks(1);
+    /// A replacement's type must be compatible with the old one.
+    pub const TYPES: Checks = Checks(2);
+    /// Definitions must dominate uses. New ops move if that takes it.
+    pub const DOMINANCE: Checks = Checks(4);
+    /// A new op that does not verify, a type that does not fit or a lack of a place for new ops is an error in the
+    /// rule. Without this, it is no match.
+    pub const STRICT: Checks = Checks(8);
+
+    /// Whether all of `other` are asked for.
+    pub const fn has(self, other: Checks) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    /// These and `other`.
+    #[must_use]
+    pub const fn and(self, other: Checks) -> Checks {
+        Checks(self.0 | other.0)
+    }
+}
+
+/// One rule.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rule {
+    /// For messages.
+    pub name: String,
+    /// The highest wins.
+    pub benefit: i32,
+    /// The sort of each [`Var`].
+    pub vars: Vec<Sort>,
+    /// Patterns for ops. Matching starts at the first, and finds the others through the values that they share.
+    pub roots: Vec<Pat>,
+    /// What it builds, replaces and erases, in order.
+    pub actions: Vec<Action>,
+    /// What its commit must check. `None` if it only replaces a root that has a sole result, with ops that are
+    /// neither terminators nor symbols and have no regions.
+    pub checks: Option<Checks>,
+    /// Its native code sees ops or values, and so may depend on any of the IR.
+    pub looks_around: bool,
+}
+
+impl Rule {
+    /// A rule that matches nothing yet.
+    pub fn new(name: String) -> Rule {
+        let checks = Some(Checks::default());
+        Rule {
+            name,
+            benefit: 0,
+            vars: Vec::new(),
+            roots: Vec::new(),
+            actions: Vec::new(),
+            checks,
+            looks_around: false,
+        }
+    }
+
+    /// A new name.
+    pub fn var(&mut self, sort: Sort) -> Var {
+        self.vars.push(sort);
+        Var(self.vars.len() as u32 - 1)
+    }
+
+    /// What a name stands for.
+    pub fn sort(&self, var: Var) -> Sort {
+        self.vars[var.0 as usize]
+    }
+
+    /// Appends an action that computes `expr`, and returns its name.
+    pub fn define(&mut self, sort: Sort, expr: Expr) -> Var {
+        let var = self.var(sort);
+        self.actions.push(Action::Let(var, expr));
+        var
+    }
+}
