@@ -19,6 +19,10 @@ impl Diagnostics {
         self.errors.push(error);
     }
 
+    pub fn append(&mut self, other: Diagnostics) {
+        self.errors.extend(other.errors);
+    }
+
     /// The value, or `None` once the error is recorded.
     pub fn ok<T>(&mut self, result: syn::Result<T>) -> Option<T> {
         result.map_err(|error| self.push(error)).ok()
@@ -30,6 +34,10 @@ impl Diagnostics {
 
     pub fn len(&self) -> usize {
         self.errors.len()
+    }
+
+    pub fn into_errors(self) -> impl Iterator<Item = syn::Error> {
+        self.errors.into_iter().flatten()
     }
 
     pub fn into_tokens(self) -> TokenStream {

@@ -5,12 +5,32 @@
 pub mod builtin;
 mod context;
 pub mod def;
+pub mod eval;
+mod ir;
 mod num;
 pub mod text;
+pub mod verify;
 
 pub use builtin::{
     AttrId, AttrKind, Attribute, Attributes, DYNAMIC, DenseArray, DenseElements, Dictionary,
     FunctionType, Location, Signedness, SymbolRef, Type, TypeId, TypeKind, Types,
 };
 pub use context::Context;
+pub use def::{constraint, field};
+pub use ir::{
+    At, Block, BlockId, IrError, Mapping, Module, NewOp, Op, OpId, Ops, Region, RegionId, Use,
+    Value, ValueId,
+};
 pub use num::{Float, FloatKind, Int, IntOperand, Rounding};
+pub use verify::VerifyError;
+
+/// Declares a dialect: its ops, types and attributes.
+#[macro_export]
+macro_rules! dialect {
+    ($($body:tt)*) => { $crate::__private::dialect! { $crate; $($body)* } };
+}
+
+#[doc(hidden)]
+pub mod __private {
+    pub use drr_macros::dialect;
+}

@@ -177,7 +177,27 @@ impl ConstraintSyntax {
     /// An expression that coerces to `fn(Type<'_>) -> bool`.
     pub fn predicate(&self, krate: &TokenStream) -> TokenStream {
         let ty = self.rust_type(krate);
-        quote!(<#ty as #krate::constraint::TypeConstraint>::accepts)
+        self.with_suggestions(krate, quote!(<#ty as #krate::constraint::TypeConstraint>::accepts))
+    }
+
+    /// Puts the builtin names in scope around `expression` if it names others, so that rustc suggests them for a typo.
+    pub fn with_suggestions(&self, krate: &TokenStream, expression: TokenStream) -> TokenStream {
+        if !self.has_rust_path() {
+            return expression;
+        }
+        let names = BUILTINS.iter().map(|(name, _)| Ident::new(name, Span::call_site()));
+        quote!({
+            #[allow(unused_imports)]
+            use #krate::constraint::{#(#names),*};
+            #expression
+        })
+    }
+
+    fn has_rust_path(&self) -> bool {
+        let in_argument = |argument: &Argument| matches!(argument, Argument::Constraint(inner) if inner.has_rust_path());
+        self.terms.iter().any(|term| {
+            matches!(term.meaning(), Meaning::Rust(_)) || term.arguments.iter().any(in_argument)
+        })
     }
 
     /// The Rust type that implements `TypeConstraint`.

@@ -1,10 +1,19 @@
 //! What a dialect declares, as the static data that `dialect!` emits, and a context's registry of it.
 
-pub mod builtin;
+mod builtin_ops;
+pub mod constraint;
 mod dialect;
+pub mod field;
+mod groups;
+mod infer;
 mod op;
 mod registry;
+#[doc(hidden)]
+pub mod support;
 
-pub use dialect::{Dialect, DialectDef, ParametricDef};
-pub use op::{Arity, FieldDef, GroupDef, OpDef, RegionDef, SuccessorDef};
+pub use builtin_ops::builtin;
+pub use dialect::{Dialect, DialectDef, EnumDef, ParametricDef, Spelling};
+pub(crate) use infer::Bindings;
+pub use infer::{compatible, infer_result_types};
+pub use op::{Arity, FieldDef, GroupDef, OpDef, RegionDef, SuccessorDef, TypeRule, TypeSet};
 pub use registry::{OpKind, Registry};

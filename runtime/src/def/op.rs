@@ -1,6 +1,10 @@
 //! Definitions of ops.
 
-use super::DialectDef;
+use smallvec::SmallVec;
+
+use super::{DialectDef, Spelling};
+use crate::eval::{Datum, Outcome};
+use crate::{AttrId, Attribute, Context, Op, Type, TypeId};
 
 /// A declared op.
 pub struct OpDef {
@@ -22,10 +26,18 @@ pub struct OpDef {
     pub symbol_table: bool,
     /// In its regions a use may come before the definition, and a block needs no terminator.
     pub graph_region: bool,
+    /// Each of its regions has at most one block.
+    pub single_block: bool,
+    /// Its blocks need not end in a terminator.
+    pub no_terminator: bool,
     /// Its variadic and optional groups all have one size.
     pub same_size: bool,
     /// For a constant, the field that holds its value.
     pub constant: Option<usize>,
+    /// The names of the ops that it may be directly inside; empty for any.
+    pub parents: &'static [&'static str],
+    /// The bound of each type parameter.
+    pub params: &'static [TypeSet],
     /// The groups of operands.
     pub operands: &'static [GroupDef],
     /// The groups of results.
@@ -40,9 +52,50 @@ pub struct OpDef {
     pub operand_segments: Option<usize>,
     /// The field that holds the size of each result group, if counting cannot tell.
     pub result_segments: Option<usize>,
+    /// Checks what the signature cannot say. It sees only ops that satisfy the signature.
+    pub verify: Option<VerifyHook>,
+    /// Gives the result types that the signature leaves open.
+    pub infer: Option<InferHook>,
+    /// Computes the results from the operands.
+    pub eval: Option<EvalHook>,
 }
 
+type VerifyHook = fn(Op<'_>) -> Result<(), String>;
+type InferHook = fn(Op<'_>) -> Option<SmallVec<[TypeId; 2]>>;
+type EvalHook = for<'a> fn(Op<'a>, &[Datum<'a>]) -> Outcome<'a>;
+
 impl OpDef {
+    /// An op with no flags, parts or hooks.
+    pub const fn new(name: &'static str, dialect: &'static DialectDef) -> OpDef {
+        OpDef {
+            name,
+            dialect,
+            pure: false,
+            commutative: false,
+            terminator: false,
+            isolated: false,
+            symbol: false,
+            symbol_table: false,
+            graph_region: false,
+            single_block: false,
+            no_terminator: false,
+            same_size: false,
+            constant: None,
+            parents: &[],
+            params: &[],
+            operands: &[],
+            results: &[],
+            fields: &[],
+            regions: &[],
+            successors: &[],
+            operand_segments: None,
+            result_segments: None,
+            verify: None,
+            infer: None,
+            eval: None,
+        }
+    }
+
     /// The index of the field that has this name in text.
     pub fn field_index(&self, name: &str) -> Option<usize> {
         self.fields.iter().position(|field| field.name == name)
@@ -66,14 +119,48 @@ pub struct GroupDef {
     pub name: &'static str,
     /// How many values it has.
     pub arity: Arity,
+    /// The type of each.
+    pub ty: TypeRule,
 }
 
-/// A declared attribute of an op.
+/// What decides the type of an operand or result.
+pub enum TypeRule {
+    /// It is in a set.
+    In(TypeSet),
+    /// It is that of this type parameter.
+    Param(usize),
+    /// It is the element type of this type parameter.
+    ElementOf(usize),
+    /// It is this type parameter, with `i1` for its elements.
+    BoolLike(usize),
+    /// It is the type of the attribute in this field, or the type that the field holds.
+    TypeOf(usize),
+}
+
+/// A constraint on types, as data.
+pub struct TypeSet {
+    /// The constraint as written.
+    pub text: &'static str,
+    /// Whether a type satisfies it.
+    pub accepts: fn(Type<'_>) -> bool,
+    /// The type, if just one does.
+    pub exact: Option<TypeId>,
+}
+
+/// A declared attribute of an op, or a parameter of a type or attribute.
 pub struct FieldDef {
     /// The name in text.
     pub name: &'static str,
     /// Whether an op is valid without it.
     pub optional: bool,
+    /// Its type as written.
+    pub text: &'static str,
+    /// Whether an attribute has that type.
+    pub accepts: fn(Attribute<'_>) -> bool,
+    /// Its value where none is given.
+    pub default: Option<fn(&Context) -> AttrId>,
+    /// How a custom form spells it.
+    pub spelling: Spelling,
 }
 
 /// A named run of regions.

@@ -5,6 +5,7 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{DialectDef, OpDef, ParametricDef};
+use crate::{AttrId, Context};
 
 /// An op's name as a dense id, valid in one context.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,6 +36,7 @@ impl OpKind {
 struct Entry {
     name: Box<str>,
     def: Option<&'static OpDef>,
+    defaults: Box<[Option<AttrId>]>,
 }
 
 #[derive(Default)]
@@ -80,7 +82,14 @@ impl Registry {
     /// Adds a dialect, and the one that builds its constants. Of two with one name, the first stays.
     ///
     /// A name that was used before its op was declared gets a new kind.
-    pub fn register<C>(&self, cx: &C, dialect: &'static DialectDef) {
+    pub fn register(&self, cx: &Context, dialect: &'static DialectDef) {
+        // A default is the user's code, which may use the registry, so it runs outside the lock.
+        let entries = dialect.ops.iter().map(|&def| {
+            let defaults =
+                def.fields.iter().map(|field| field.default.map(|default| default(cx))).collect();
+            Entry { name: def.name.into(), def: Some(def), defaults }
+        });
+        let entries: Vec<Entry> = entries.collect();
         let mut names = self.write();
         if names.dialects.contains_key(dialect.name) {
             return;
@@ -88,8 +97,8 @@ impl Registry {
         names.dialects.insert(dialect.name, dialect);
         names.types.extend(dialect.types.iter().map(|&def| (def.name, def)));
         names.attrs.extend(dialect.attrs.iter().map(|&def| (def.name, def)));
-        for &def in dialect.ops {
-            self.add(&mut names, Entry { name: def.name.into(), def: Some(def) });
+        for entry in entries {
+            self.add(&mut names, entry);
         }
         drop(names);
         if let Some(constant) = dialect.constants {
@@ -126,6 +135,12 @@ impl Registry {
     #[inline]
     pub fn def(&self, kind: OpKind) -> Option<&'static OpDef> {
         self.kinds.get(kind.index())?.def
+    }
+
+    /// The default of each field of a declared kind.
+    #[inline]
+    pub fn defaults(&self, kind: OpKind) -> &[Option<AttrId>] {
+        self.kinds.get(kind.index()).map_or(&[], |entry| &entry.defaults)
     }
 
     /// A bound on the index of every kind issued so far.
