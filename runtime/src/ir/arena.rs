@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use slab::Slab;
 
-use super::location::LocationTable;
+use super::location::Fusions;
 use super::node::{BlockData, Cold, Extra, RegionData};
 use super::symbol::SymbolIndex;
 use super::{Flags, Ix, Node, kinds};
@@ -39,10 +39,8 @@ pub(crate) struct Arena {
     pub(crate) blocks: Slab<BlockData>,
     pub(crate) regions: Slab<RegionData>,
     pub(crate) regions_made: u32,
-    pub(crate) locations: LocationTable,
+    pub(crate) fusions: Fusions,
     pub(crate) symbols: SymbolIndex,
-    /// The last value that a driver used for `Node::mark`.
-    pub(crate) epoch: u8,
 }
 
 impl Arena {
@@ -70,9 +68,8 @@ impl Arena {
             blocks: Slab::new(),
             regions: Slab::new(),
             regions_made: 0,
-            locations: LocationTable::default(),
+            fusions: Fusions::default(),
             symbols: SymbolIndex::default(),
-            epoch: 0,
         }
     }
 
@@ -110,6 +107,7 @@ impl Arena {
         let node = &mut self.nodes[ix.index()];
         node.kind = kinds::FREE;
         node.flags = Flags::NONE;
+        node.mark = 0;
         node.generation += 1;
         // A node whose generations have run out is retired, so that no old handle can match it again.
         if node.generation < u16::MAX {

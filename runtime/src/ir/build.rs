@@ -231,9 +231,7 @@ impl Module {
                 .map_or(Ok(()), |types| check_count(def, def.results, "results", types.len()))?;
         }
 
-        let loc = new
-            .location
-            .map_or(default_loc, |location| self.arena_mut(slot).attribute_loc(location));
+        let loc = new.location.map_or(default_loc, Loc::from);
         let op = self.add_op(slot, kind, loc, anchor);
         let (cx, arena) = self.split(slot);
         arena.init_operands(op, &operands);

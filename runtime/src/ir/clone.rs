@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::handle::Handle;
-use super::{Arena, At, BlockId, IrError, Ix, Loc, Module, Op, OpId, Slot, ValueId};
+use super::{At, BlockId, IrError, Ix, Loc, Module, Op, OpId, Slot, ValueId};
 use crate::def::OpKind;
 use crate::{AttrId, TypeId};
 
@@ -43,21 +43,14 @@ impl Mapping {
     }
 }
 
-#[derive(Clone, Copy)]
-enum ListedLoc {
-    /// Means the same where the copy goes.
-    Same(Loc),
-    Attribute(AttrId),
-}
-
 struct ListedBlock {
     id: Handle,
-    arguments: Vec<(Handle, TypeId, ListedLoc)>,
+    arguments: Vec<(Handle, TypeId, Loc)>,
 }
 
 struct ListedOp {
     kind: OpKind,
-    loc: ListedLoc,
+    loc: Loc,
     /// `None` for the op that was asked for.
     block: Option<Handle>,
     operands: SmallVec<[Handle; 3]>,
@@ -68,21 +61,17 @@ struct ListedOp {
     regions: Vec<Vec<ListedBlock>>,
 }
 
-fn list(root: Op<'_>, same_source: bool) -> Vec<ListedOp> {
-    let loc = |arena: &Arena, ix: Ix| match arena.cold(ix).loc {
-        loc if same_source && loc.position().is_some() => ListedLoc::Same(loc),
-        loc => ListedLoc::Attribute(root.module.location(arena, loc).id()),
-    };
+fn list(root: Op<'_>) -> Vec<ListedOp> {
     let list_block = |block: super::Block<'_>| ListedBlock {
         id: block.id().0,
         arguments: block
             .arguments()
-            .map(|value| (value.id().0, value.ty().id(), loc(value.arena, value.ix)))
+            .map(|value| (value.id().0, value.ty().id(), value.location().id().into()))
             .collect(),
     };
     let list_op = |op: Op<'_>| ListedOp {
         kind: op.kind(),
-        loc: loc(op.arena, op.ix),
+        loc: op.location().id().into(),
         block: op.block().filter(|_| op != root).map(|block| block.id().0),
         operands: op.operands().map(|value| value.id().0).collect(),
         successors: op.successors().map(|block| block.id().0).collect(),
@@ -101,7 +90,7 @@ impl Module {
     /// If the copy would use a value or block of another function that `mapping` does not redirect, or a handle is
     /// stale.
     pub fn clone_op(&mut self, op: OpId, at: At, mapping: &mut Mapping) -> Result<OpId, IrError> {
-        let listed = list(self.op(op)?, true);
+        let listed = list(self.op(op)?);
         self.build_listed(&listed, at, mapping)
     }
 
@@ -118,7 +107,7 @@ impl Module {
         if !self.cx.same_as(op.context()) {
             return Err(IrError::OtherContext);
         }
-        self.build_listed(&list(op, self.source == op.module.source), at, mapping)
+        self.build_listed(&list(op), at, mapping)
     }
 
     fn build_listed(
@@ -158,14 +147,9 @@ impl Module {
 
     /// Builds an op with its results and empty blocks, but with no operands or successors.
     fn build_shell(&mut self, op: &ListedOp, top: (Slot, Ix), copies: &mut Mapping) -> (Slot, Ix) {
-        let loc = |arena: &mut Arena, loc| match loc {
-            ListedLoc::Same(loc) => loc,
-            ListedLoc::Attribute(attribute) => arena.attribute_loc(attribute),
-        };
         let (slot, anchor) =
             op.block.and_then(|block| self.editable(copies.get(block)).ok()).unwrap_or(top);
-        let op_loc = loc(self.arena_mut(slot), op.loc);
-        let ix = self.add_op(slot, op.kind, op_loc, anchor);
+        let ix = self.add_op(slot, op.kind, op.loc, anchor);
         let (cx, arena) = self.split(slot);
         arena.init_attributes(cx, ix, op.properties, op.attributes);
         for (original, ty) in &op.results {
@@ -180,8 +164,7 @@ impl Module {
                 arena.link_block(block, region, Ix::NONE);
                 copies.0.insert(original.id, arena.handle(block));
                 for (original, ty, argument_loc) in &original.arguments {
-                    let argument_loc = loc(arena, *argument_loc);
-                    let argument = arena.add_argument(block, *ty, argument_loc);
+                    let argument = arena.add_argument(block, *ty, *argument_loc);
                     copies.0.insert(*original, arena.handle(argument));
                 }
             }

@@ -92,8 +92,7 @@ impl Module {
     /// Sets an op's location, from a location attribute.
     pub fn set_location(&mut self, op: OpId, location: impl Into<AttrId>) -> Result<(), IrError> {
         let (slot, op) = self.editable(op.0)?;
-        let arena = self.arena_mut(slot);
-        arena.cold_mut(op).loc = arena.attribute_loc(location.into());
+        self.arena_mut(slot).cold_mut(op).loc = Loc::from(location.into());
         Ok(())
     }
 

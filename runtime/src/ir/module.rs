@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use super::{Arena, Block, Ix, Loc, Op, Ops, Slot};
-use crate::{AttrId, Context};
+use crate::Context;
 
 /// A program: a `builtin.module` op and all that is inside it.
 ///
@@ -17,8 +17,6 @@ pub struct Module {
     vacant_slots: Vec<Slot>,
     /// In a thread that rewrites a function, the rest of the program without any function's body.
     pub(crate) outer: Option<Arc<Module>>,
-    /// The string that names the file which lines and columns refer to.
-    pub(crate) source: AttrId,
     /// The block of the outer arena that holds the root op and nothing else.
     pub(crate) top: Ix,
 }
@@ -26,7 +24,7 @@ pub struct Module {
 impl Module {
     /// An empty module.
     pub fn new(cx: &Context) -> Module {
-        let mut module = Module::without_root(cx, "");
+        let mut module = Module::without_root(cx);
         let root = module.add_op(
             Slot::OUTER,
             cx.registry().kind("builtin.module"),
@@ -40,31 +38,28 @@ impl Module {
     }
 
     /// The caller must leave exactly one op in `top`.
-    pub(crate) fn without_root(cx: &Context, source: &str) -> Module {
+    pub(crate) fn without_root(cx: &Context) -> Module {
         let mut home = Arena::new(Slot::OUTER);
         let top = home.add_block();
-        let source = cx.string_attr(source).id();
         Module {
             cx: cx.clone(),
             home,
             functions: Vec::new(),
             vacant_slots: Vec::new(),
             outer: None,
-            source,
             top,
         }
     }
 
     /// A module with no arena, to put a function's arena in.
     pub(crate) fn shell(&self, outer: Option<Arc<Module>>) -> Module {
-        let (cx, source, top) = (self.cx.clone(), self.source, self.top);
+        let (cx, top) = (self.cx.clone(), self.top);
         Module {
             cx,
             home: Arena::vacant(),
             functions: Vec::new(),
             vacant_slots: Vec::new(),
             outer,
-            source,
             top,
         }
     }

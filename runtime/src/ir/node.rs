@@ -90,8 +90,8 @@ impl Flags {
     pub(crate) const PURE: Flags = Flags(8);
     pub(crate) const CONSTANT: Flags = Flags(16);
     pub(crate) const DECLARED: Flags = Flags(32);
-    /// The rewrite in progress built the op.
-    pub(crate) const DRAFT: Flags = Flags(64);
+    /// The rewrite that is being committed erases the op.
+    pub(crate) const DOOMED: Flags = Flags(64);
 
     /// The flags that all ops of one kind share.
     pub(crate) fn of(def: Option<&OpDef>) -> Flags {

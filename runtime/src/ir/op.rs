@@ -49,7 +49,7 @@ impl<'a> Op<'a> {
 
     /// Where it came from.
     pub fn location(self) -> Attribute<'a> {
-        self.module.location(self.arena, self.arena.cold(self.ix).loc)
+        self.arena.fusions.flatten(self.context(), self.arena.cold(self.ix).loc)
     }
 
     #[inline]

@@ -62,7 +62,7 @@ impl<'a> Value<'a> {
 
     /// Where it, or its defining op, came from.
     pub fn location(self) -> Attribute<'a> {
-        self.module.location(self.arena, self.arena.value_loc(self.ix))
+        self.arena.fusions.flatten(self.context(), self.arena.value_loc(self.ix))
     }
 
     /// The attribute that it stands for, if a `#[constant]` op defines it.
