@@ -5,9 +5,13 @@
 pub mod builtin;
 mod context;
 pub mod def;
+mod driver;
 pub mod eval;
+mod interpreter;
 mod ir;
 mod num;
+#[doc(hidden)]
+pub mod rewrite;
 pub mod text;
 pub mod verify;
 
@@ -17,11 +21,13 @@ pub use builtin::{
 };
 pub use context::Context;
 pub use def::{constraint, field};
+pub use driver::{Greedy, Report, Walk};
 pub use ir::{
     At, Block, BlockId, IrError, Mapping, Module, NewOp, Op, OpId, Ops, Region, RegionId, Use,
     Value, ValueId,
 };
 pub use num::{Float, FloatKind, Int, IntOperand, Rounding};
+pub use rewrite::{Builder, Group, Refusal, RewriteError, Rewriter, Rule, RuleSet};
 pub use verify::VerifyError;
 
 /// Declares a dialect: its ops, types and attributes.
@@ -33,4 +39,10 @@ macro_rules! dialect {
 #[doc(hidden)]
 pub mod __private {
     pub use drr_macros::dialect;
+
+    pub use crate::interpreter::{Natives, interpret};
+    pub use crate::rewrite::native::{
+        AttrValue, FloatValue, IntValue, IntoTypes, IntoValues, with_rewriter,
+    };
+    pub use crate::rewrite::{Constant, Linker, Machine, Matcher, Tables};
 }

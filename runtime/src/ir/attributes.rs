@@ -148,6 +148,42 @@ impl Arena {
         self.index_symbol(cx, op);
     }
 
+    /// Puts back the attributes that [`Op::properties`] and [`Op::attributes`] once gave.
+    pub(crate) fn reset_attributes(
+        &mut self,
+        cx: &Context,
+        op: Ix,
+        properties: Option<AttrId>,
+        attributes: Option<AttrId>,
+    ) {
+        for index in 0..self.def(cx, op).map_or(0, |def| def.fields.len()) {
+            self.set_field(op, index, None);
+        }
+        self.init_attributes(cx, op, properties, attributes);
+    }
+
+    /// Gives `op` the discardable attributes of `from` that it lacks and, if they are of one kind, the properties
+    /// that no declaration lists.
+    pub(crate) fn copy_attributes(&mut self, cx: &Context, op: Ix, from: Ix) {
+        let properties = self.other_properties(from).filter(|_| self[op].kind == self[from].kind);
+        let attributes = self.cold(from).attributes;
+        if properties.or(attributes).is_none() {
+            return;
+        }
+        // Those that `op` has are set again, to land in the place where `from` has them.
+        let own = [self.other_properties(op), self.cold(op).attributes];
+        self.set_other_properties(op, properties.or(own[0]));
+        let def = self.def(cx, op);
+        self.cold_mut(op).attributes = collect(
+            cx,
+            entries(cx, attributes).filter(|(name, _)| field_index(def, name).is_none()).collect(),
+        );
+        for (name, value) in own.into_iter().flat_map(|dictionary| entries(cx, dictionary)) {
+            self.set_attribute(cx, op, name, Some(value));
+        }
+        self.index_symbol(cx, op);
+    }
+
     /// Brings the symbol index up to date with the op's `sym_name`.
     pub(crate) fn index_symbol(&mut self, cx: &Context, op: Ix) {
         let name =

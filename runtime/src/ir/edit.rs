@@ -30,8 +30,7 @@ impl Module {
         let (slot, op) = self.editable(op.0)?;
         let value = self.resolve_in(slot, value.0)?;
         let arena = self.arena_mut(slot);
-        let at = arena.operand_slot(op, index).filter(|at| arena.used_at(*at) != Ix::NONE);
-        arena.set_use(at.ok_or(IrError::NoSuch { what: "operand", index })?, value);
+        arena.set_use(arena.existing_operand_slot(op, index)?, value);
         Ok(())
     }
 

@@ -10,6 +10,12 @@ pub(crate) struct Handle {
     generation: u32,
 }
 
+impl Handle {
+    /// Resolves nowhere.
+    pub(crate) const NOTHING: Handle =
+        Handle { stamp: 0, slot: Slot::OUTER, index: u32::MAX, generation: 0 };
+}
+
 impl std::fmt::Debug for Handle {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}:{}v{}", self.stamp, self.index, self.generation)

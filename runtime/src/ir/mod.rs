@@ -2,7 +2,7 @@
 //!
 //! There are three ways to name a piece of IR. A *handle* ([`OpId`]) is `Copy`, outlives edits and is checked on each
 //! use. A *view* ([`Op`]) borrows the module, so it cannot go stale and cannot change anything. An index (`Ix`) is
-//! unchecked, and never leaves the runtime and the code that the macros generate.
+//! unchecked, and never leaves this crate.
 
 mod arena;
 mod attributes;
@@ -29,11 +29,12 @@ pub use clone::Mapping;
 pub use error::IrError;
 pub use handle::{BlockId, OpId, RegionId, ValueId};
 pub use module::Module;
-pub use node::Ix;
 pub use op::Op;
 pub use value::{Use, Value};
 pub use walk::Ops;
 
 pub(crate) use arena::{Arena, RegionRef, Slot};
+pub(crate) use handle::Handle;
 pub(crate) use location::Loc;
-pub(crate) use node::{Flags, Node, UseIx, kinds};
+pub(crate) use node::{Flags, Ix, Node, UseIx, kinds};
+pub(crate) use operands::link_use;

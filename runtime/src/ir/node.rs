@@ -12,11 +12,11 @@ use crate::{AttrId, TypeId};
 
 /// The position of a node in its arena.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Ix(pub(crate) u32);
+pub(crate) struct Ix(pub(crate) u32);
 
 impl Ix {
     /// A real node that is no op and has no operands. Absent links point at it, so following one needs no test.
-    pub const NONE: Ix = Ix(0);
+    pub(crate) const NONE: Ix = Ix(0);
 
     #[inline]
     pub(crate) fn index(self) -> usize {
@@ -31,7 +31,7 @@ impl Ix {
 
 /// A link in a value's list of uses: a node and one of its operand slots, or the head of the list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct UseIx(u32);
+pub(crate) struct UseIx(pub(crate) u32);
 
 impl UseIx {
     pub(crate) const NONE: UseIx = UseIx(0);

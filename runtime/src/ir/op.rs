@@ -111,7 +111,7 @@ impl<'a> Op<'a> {
         self.arena.regions_of(self.ix).iter().map(move |region| self.region_at(*region))
     }
 
-    fn region_at(self, region: RegionRef) -> Region<'a> {
+    pub(crate) fn region_at(self, region: RegionRef) -> Region<'a> {
         match region {
             RegionRef::Inline(key) => Region { module: self.module, arena: self.arena, key },
             RegionRef::Function(slot) => {

@@ -1,7 +1,7 @@
 //! Operands, results and successors by index, and the use lists that join them.
 
 use super::node::Cold;
-use super::{Arena, Flags, Ix, Loc, Node, UseIx, kinds};
+use super::{Arena, Flags, IrError, Ix, Loc, Node, UseIx, kinds};
 use crate::TypeId;
 
 /// Makes the empty slot `at` a use of `value`.
@@ -46,6 +46,11 @@ impl Arena {
         }
         let carrier = self.extra(op)?.carriers.get(index / Node::OPERANDS - 1)?;
         Some(UseIx::new(*carrier, index % Node::OPERANDS))
+    }
+
+    pub(crate) fn existing_operand_slot(&self, op: Ix, index: usize) -> Result<UseIx, IrError> {
+        let at = self.operand_slot(op, index).filter(|at| self.used_at(*at) != Ix::NONE);
+        at.ok_or(IrError::NoSuch { what: "operand", index })
     }
 
     /// `Ix::NONE` past the last operand.

@@ -25,6 +25,12 @@ impl Arena {
         nodes[next.index()].prev = prev;
     }
 
+    /// Undoes the latest `unlink_op`.
+    pub(crate) fn relink_op(&mut self, op: Ix) {
+        let Node { prev, next, .. } = self[op];
+        (self[prev].next, self[next].prev) = (op, op);
+    }
+
     pub(crate) fn move_op(&mut self, op: Ix, anchor: Ix) {
         if op == anchor {
             return;

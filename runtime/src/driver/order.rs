@@ -1,0 +1,91 @@
+//! Listing the ops of an arena in the order in which they are first visited.
+
+use rustc_hash::FxHashSet;
+
+use crate::ir::{Arena, Flags, Ix, RegionRef, Slot};
+use crate::rewrite::Effects;
+use crate::{Module, Region};
+
+/// The ops of one arena, each before those inside it, and with blocks in an order of dominance.
+#[derive(Default)]
+pub(super) struct Order {
+    pub(super) ops: Vec<Ix>,
+    /// The pure ops with regions, which a change inside them can leave dead.
+    pub(super) containers: Vec<Ix>,
+    /// No other block leads to these.
+    pub(super) unreachable: Vec<Ix>,
+    /// There is a graph region, where a use may come before its definition.
+    pub(super) has_graph: bool,
+    /// Where to go on listing, last first.
+    resume: Vec<Ix>,
+}
+
+impl Order {
+    /// Lists the home arena of `module`, and marks each op as unreached or ignored.
+    pub(super) fn list(&mut self, module: &mut Module) {
+        self.ops.clear();
+        self.containers.clear();
+        self.unreachable.clear();
+        self.has_graph = false;
+        if module.home.slot == Slot::OUTER {
+            let root = module.root().ix;
+            module.home[root].mark = Effects::IGNORED;
+            self.enter_regions(module, root);
+        } else {
+            self.enter(module, Arena::BODY);
+        }
+
+        while let Some(first) = self.resume.pop() {
+            let Some(op) = self.list_run(&mut module.home, first) else { continue };
+            if module.home[op].flags.has(Flags::PURE) {
+                self.containers.push(op);
+            }
+            self.resume.push(module.home[op].next);
+            self.enter_regions(module, op);
+        }
+        if !self.unreachable.is_empty() {
+            for ix in module.home.with_nested(&self.unreachable) {
+                module.home[ix].mark = Effects::IGNORED;
+            }
+        }
+    }
+
+    /// Lists ops up to the end of their block, or up to one with regions, which it returns.
+    #[inline]
+    fn list_run(&mut self, arena: &mut Arena, mut op: Ix) -> Option<Ix> {
+        while arena[op].is_op() {
+            self.ops.push(op);
+            let node = &mut arena[op];
+            node.mark = Effects::UNREACHED;
+            let next = node.next;
+            if node.flags.has(Flags::EXTRA) && !arena.regions_of(op).is_empty() {
+                return Some(op);
+            }
+            op = next;
+        }
+        None
+    }
+
+    fn enter_regions(&mut self, module: &Module, op: Ix) {
+        for region in module.home.regions_of(op).iter().rev() {
+            if let RegionRef::Inline(key) = region {
+                self.enter(module, *key);
+            }
+        }
+    }
+
+    fn enter(&mut self, module: &Module, key: u32) {
+        let arena = &module.home;
+        let data = arena.region(key);
+        if data.first != data.last {
+            let reachable = arena.dominance_order(key);
+            self.resume.extend(reachable.iter().rev().map(|(block, _)| arena[*block].next));
+            let reachable: FxHashSet<Ix> = reachable.into_iter().map(|(block, _)| block).collect();
+            self.unreachable
+                .extend(arena.blocks_of(key).filter(|block| !reachable.contains(block)));
+        } else if let Some(block) = data.first.some() {
+            self.has_graph |= Region { module, arena, key }.is_graph();
+            self.resume.push(arena[block].next);
+        }
+    }
+}

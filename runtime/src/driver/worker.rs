@@ -1,0 +1,334 @@
+//! Rewriting one arena.
+//!
+//! One pass visits the ops in program order. After each rewrite, dead ops go, and new ops are visited at once. An op
+//! that was visited already is queued again if something changed within the reach of the rules. So one pass reaches a
+//! fixed point, unless a rule's Rust code may look anywhere or a rewrite changed regions or branches; only then is
+//! there another.
+
+use std::collections::BTreeSet;
+
+use drr_compiler::Word;
+use drr_compiler::index::{Cell, Rank};
+
+use rustc_hash::FxHashSet;
+
+use super::fold::Constants;
+use super::order::Order;
+use super::{Options, Report};
+use crate::ir::{Flags, Ix, kinds};
+use crate::rewrite::{Effects, Linked, Machine, Matcher};
+use crate::{Context, Module, RewriteError};
+
+/// For its budget, a function has at least this many ops.
+const LEAST_OPS: usize = 1000;
+/// A runaway is blamed on the rules that fired in this many last rewrites.
+const BLAMED_REWRITES: u64 = 500;
+
+type Outcome = Result<(), Box<RewriteError>>;
+
+pub(super) struct Worker<'c> {
+    pub(super) machine: Machine<'c>,
+    sets: &'c [&'c dyn Matcher],
+    frames: Vec<Vec<Word>>,
+    options: Options,
+    pub(super) report: Report,
+    /// The rules that did what only verifying the module can check.
+    pub(super) unchecked: BTreeSet<Rank>,
+    pub(super) constants: Constants,
+    order: Order,
+    candidates: Vec<Rank>,
+    /// Ops whose users may have to be visited again, each with how many levels of them.
+    upward: Vec<(Ix, u32)>,
+    climbed: FxHashSet<Ix>,
+    budget: u64,
+    rewrites: u64,
+    blamed: BTreeSet<Rank>,
+}
+
+impl<'c> Worker<'c> {
+    pub(super) fn new(
+        cx: &'c Context,
+        sets: &'c [&'c dyn Matcher],
+        linked: &'c Linked,
+        options: Options,
+        module: Module,
+    ) -> Self {
+        let mut machine = Machine::new(cx, linked, module);
+        machine.effects.visit_all = options.fold;
+        Worker {
+            machine,
+            sets,
+            frames: linked.frames.clone(),
+            options,
+            report: Report::new(&linked.names),
+            unchecked: BTreeSet::new(),
+            constants: Constants::default(),
+            order: Order::default(),
+            candidates: Vec::new(),
+            upward: Vec::new(),
+            climbed: FxHashSet::default(),
+            budget: 0,
+            rewrites: 0,
+            blamed: BTreeSet::new(),
+        }
+    }
+
+    /// Rewrites the machine's home arena, and returns how many times rules fired.
+    pub(super) fn run(&mut self) -> Result<u64, Box<RewriteError>> {
+        self.machine.dominance.clear();
+        self.constants.clear();
+        self.blamed.clear();
+        self.rewrites = 0;
+        let mut order = std::mem::take(&mut self.order);
+        order.list(&mut self.machine.module);
+        self.budget = self.options.budget.saturating_mul(order.ops.len().max(LEAST_OPS) as u64);
+
+        let mut is_sweep = false;
+        loop {
+            let before = (self.rewrites, self.report.folded, self.report.removed);
+            self.pass(&order, is_sweep)?;
+            let changed = before != (self.rewrites, self.report.folded, self.report.removed);
+            is_sweep = !std::mem::take(&mut self.machine.effects.restructured);
+            if !self.options.greedy || (is_sweep && !(changed && self.machine.linked.looks_around))
+            {
+                self.order = order;
+                return Ok(self.rewrites);
+            }
+            if !is_sweep {
+                self.constants.clear();
+            }
+            order.list(&mut self.machine.module);
+        }
+    }
+
+    /// A sweep visits only the ops at which a rule that may look anywhere starts.
+    fn pass(&mut self, order: &Order, is_sweep: bool) -> Outcome {
+        self.machine.effects.unordered = order.has_graph;
+        if self.options.fold && !order.unreachable.is_empty() {
+            self.remove_blocks(&order.unreachable);
+            self.follow_up();
+        }
+        for &op in &order.ops {
+            let node = &mut self.machine.module.home[op];
+            if node.mark != Effects::UNREACHED {
+                continue;
+            }
+            if is_sweep && !self.machine.linked.kind(node.kind).looks_around {
+                node.mark = Effects::SETTLED;
+            } else if self.visit(op)? {
+                self.settle()?;
+            }
+        }
+        for &op in order.containers.iter().rev() {
+            if self.options.greedy && self.remove_if_dead(op) {
+                self.settle()?;
+            }
+        }
+        self.settle()
+    }
+
+    /// Follows up a change, and all that it leads to.
+    #[inline(never)]
+    fn settle(&mut self) -> Outcome {
+        self.follow_up();
+        while let Some(op) = self.machine.effects.pending.pop() {
+            if self.machine.arena()[op].mark == Effects::PENDING && self.visit(op)? {
+                self.follow_up();
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether something changed.
+    #[inline(always)]
+    fn visit(&mut self, op: Ix) -> Result<bool, Box<RewriteError>> {
+        let nodes = self.machine.module.home.nodes.as_mut_slice();
+        nodes[op.index()].mark = Effects::SETTLED;
+        let node = &nodes[op.index()];
+        let [first, second, _] = node.operands;
+        let (kinds, flags) = (
+            [nodes[first.index()].kind, nodes[second.index()].kind],
+            node.flags | nodes[first.index()].flags,
+        );
+        let cell = self.machine.linked.index.first_cell(node.kind, kinds, first == second);
+
+        if !node.is_used() & node.flags.has(Flags::PURE)
+            && self.options.greedy
+            && self.remove_if_dead(op)
+        {
+            return Ok(true);
+        }
+        if self.options.fold && flags.has(Flags::CONSTANT) && self.fold(op) {
+            return Ok(true);
+        }
+        if cell.is_empty() { Ok(false) } else { self.try_rules(op, cell) }
+    }
+
+    #[inline]
+    fn try_rules(&mut self, op: Ix, cell: Cell) -> Result<bool, Box<RewriteError>> {
+        self.machine.start(op);
+        if let Some(ranks) = self.machine.linked.index.listed(cell) {
+            return self.try_each(op, ranks);
+        }
+        let mut ranks = std::mem::take(&mut self.candidates);
+        self.machine.linked.index.search(cell, &|probe| self.machine.answer(op, probe), &mut ranks);
+        let outcome = self.try_each(op, &ranks);
+        self.candidates = ranks;
+        outcome
+    }
+
+    #[inline(always)]
+    fn try_each(&mut self, op: Ix, ranks: &[Rank]) -> Result<bool, Box<RewriteError>> {
+        for &rank in ranks {
+            let (set, entry) = self.machine.linked.entries[rank as usize];
+            if self.sets[set as usize].apply(
+                entry,
+                &mut self.machine,
+                &mut self.frames[set as usize],
+                op.0,
+            ) {
+                self.rewrites += 1;
+                self.report.fired[rank as usize] += 1;
+                let is_late = self.rewrites.saturating_add(BLAMED_REWRITES) > self.budget;
+                if is_late | self.machine.refusal.is_some() | self.machine.effects.unchecked {
+                    self.review(op, rank)?;
+                }
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Deals with a rewrite that was refused, was not fully checked, or is near the end of the budget.
+    #[cold]
+    fn review(&mut self, op: Ix, rank: Rank) -> Outcome {
+        let (machine, names) = (&mut self.machine, &*self.report.names);
+        // An erased op keeps its location until its node is used again.
+        let loc = machine.arena().cold(op).loc;
+        let location =
+            |machine: &Machine<'_>| describe(machine.arena().fusions.flatten(machine.cx, loc));
+        if let Some(reason) = machine.refusal.take() {
+            let (rule, op) = (names[rank as usize].clone(), machine.op_at(op).name().to_owned());
+            return Err(Box::new(RewriteError::Refused {
+                rule,
+                op,
+                location: location(machine),
+                reason: Box::new(reason),
+            }));
+        }
+        if std::mem::take(&mut machine.effects.unchecked) {
+            self.unchecked.insert(rank);
+        }
+        if self.options.greedy && self.rewrites.saturating_add(BLAMED_REWRITES) > self.budget {
+            self.blamed.insert(rank);
+            if self.rewrites > self.budget {
+                let rules = self.blamed.iter().map(|rank| names[*rank as usize].clone()).collect();
+                return Err(Box::new(RewriteError::Diverged {
+                    rules,
+                    rewrites: self.budget,
+                    location: location(machine),
+                }));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn remove_if_dead(&mut self, op: Ix) -> bool {
+        let node = &self.machine.arena()[op];
+        let is_dead = node.flags.has(Flags::PURE)
+            && !node.is_used()
+            && node.mark != Effects::IGNORED
+            && (!node.flags.has(Flags::EXTRA)
+                || (!self.machine.op_at(op).is_used() && self.machine.op_at(op).is_pure()));
+        if is_dead {
+            self.machine.erase_now(op);
+            self.report.removed += 1;
+        }
+        is_dead
+    }
+
+    /// Removes what has become dead, and queues what may now match.
+    #[inline]
+    fn follow_up(&mut self) {
+        if !self.options.greedy {
+            let Effects { pending, changed, unused, thinned, .. } = &mut self.machine.effects;
+            return [pending, changed, unused, thinned].into_iter().for_each(Vec::clear);
+        }
+        while let Some(value) = self.machine.effects.unused.pop() {
+            if !self.remove_if_dead(self.machine.arena().defining_op(value))
+                && self.machine.effects.counts_uses
+            {
+                self.machine.effects.thinned.push(value);
+            }
+        }
+        if !(self.machine.effects.changed.is_empty() & self.machine.effects.thinned.is_empty()) {
+            self.requeue();
+        }
+    }
+
+    #[inline(never)]
+    fn requeue(&mut self) {
+        let reach = self.machine.linked.reach;
+        let (arena, effects) = (&mut self.machine.module.home, &mut self.machine.effects);
+        for holder in effects.changed.drain(..) {
+            self.upward.push((
+                if arena[holder].kind == kinds::CARRIER { arena[holder].owner() } else { holder },
+                reach,
+            ));
+        }
+        for value in effects.thinned.drain(..) {
+            // A rule may ask whether a value has no user, or one.
+            let Some(op) = arena.defining_op(value).some() else { continue };
+            self.upward.extend((!arena[value].is_used()).then_some((op, 0)));
+            self.upward
+                .extend(arena.only_user(op).into_iter().flat_map(|user| [(op, 0), (user, reach)]));
+        }
+
+        self.upward.sort_unstable_by_key(|(_, levels)| std::cmp::Reverse(*levels));
+
+        // Breadth first, so that an op is first met with the most levels left.
+        let queued = effects.pending.len();
+        let mut next = 0;
+        while let Some(&(op, levels)) = self.upward.get(next) {
+            next += 1;
+            let node = &mut arena[op];
+            match node.mark {
+                _ if !node.is_op() => continue,
+                Effects::IGNORED => continue,
+                Effects::UNREACHED if !effects.unordered => continue,
+                Effects::SETTLED => {
+                    node.mark = Effects::PENDING;
+                    effects.pending.push(op);
+                }
+                _ => {}
+            }
+            if let Some(levels) = levels.checked_sub(1) {
+                let users = arena
+                    .results(op)
+                    .flat_map(|result| arena.uses(result))
+                    .map(|at| arena.user(at));
+                self.upward.extend(
+                    users.filter(|user| self.climbed.insert(*user)).map(|user| (user, levels)),
+                );
+            }
+        }
+        effects.pending[queued..].reverse();
+        for (op, _) in self.upward.drain(..) {
+            self.climbed.remove(&op);
+        }
+    }
+}
+
+/// A location for a message: the first place in a file that it names, if it names one.
+fn describe(location: crate::Attribute<'_>) -> String {
+    match location.file_range() {
+        Some(range) => format!(
+            "{}:{}:{}",
+            range.file.as_str().unwrap_or_default().escape_debug(),
+            range.line,
+            range.column
+        ),
+        None => location.to_string(),
+    }
+}

@@ -1,0 +1,122 @@
+//! The bytecode interpreter. The format is described in `drr_compiler::bytecode`.
+
+use drr_compiler::Word;
+use drr_compiler::bytecode::{Code, control};
+use drr_compiler::primitive::Primitive;
+use smallvec::SmallVec;
+
+use crate::rewrite::Machine;
+
+/// The functions that a set's bytecode can call.
+pub trait Natives {
+    /// Calls one, which fills `results`. `constants` is the part of the frame after the registers. False if it fails.
+    fn call(
+        &self,
+        function: Word,
+        machine: &mut Machine<'_>,
+        constants: &[Word],
+        arguments: &[Word],
+        results: &mut [Word],
+    ) -> bool;
+}
+
+/// The operands of the instruction at `at`, which has `N` words after its opcode.
+#[inline(always)]
+fn operands<const N: usize>(code: &Code, at: usize) -> [usize; N] {
+    let words = &code[at + 1..][..N];
+    std::array::from_fn(|index| Word::from_le_bytes(words[index]) as usize)
+}
+
+macro_rules! execute {
+    ($form:ident $name:ident($($argument:ident)*) in $code:ident $at:ident $machine:ident $frame:ident) => {
+        execute!(@$form [$($argument)*] { $machine.$name($($frame[$argument]),*) } $code $at $frame)
+    };
+    (@decode [$($operand:ident)*] $code:ident $at:ident) => {
+        let [$($operand),*] = operands($code, $at);
+        $at += 1 + <[usize]>::len(&[$($operand),*]);
+    };
+    (@get [$($argument:ident)*] $call:block $code:ident $at:ident $frame:ident) => {{
+        execute!(@decode [$($argument)* result] $code $at);
+        $frame[result] = $call;
+    }};
+    (@find [$($argument:ident)*] $call:block $code:ident $at:ident $frame:ident) => {{
+        execute!(@decode [$($argument)* result otherwise] $code $at);
+        match $call {
+            Some(found) => $frame[result] = found,
+            None => $at = otherwise,
+        }
+    }};
+    (@test [$($argument:ident)*] $call:block $code:ident $at:ident $frame:ident) => {{
+        execute!(@decode [$($argument)* otherwise] $code $at);
+        if !$call {
+            $at = otherwise;
+        }
+    }};
+    (@run [$($argument:ident)*] $call:block $code:ident $at:ident $frame:ident) => {{
+        execute!(@decode [$($argument)*] $code $at);
+        $call;
+    }};
+}
+
+macro_rules! interpreter {
+    ($($(#[$_doc:meta])* $variant:ident: $form:ident $name:ident($($argument:ident: $_sort:ident),*) $(-> $_result:ident)?;)*) => {
+        #[allow(non_upper_case_globals, reason = "named as the primitives are")]
+        mod opcode {
+            $(pub(super) const $variant: super::Word = super::Primitive::$variant as super::Word;)*
+        }
+
+        /// Runs the routine at `entry` on `root`, as [`Matcher::apply`](crate::rewrite::Matcher::apply) does.
+        /// The first `registers` words of the frame are its registers.
+        pub fn interpret(
+            (code, registers): (&Code, Word),
+            natives: &dyn Natives,
+            entry: Word,
+            machine: &mut Machine<'_>,
+            frame: &mut [Word],
+            root: Word,
+        ) -> bool {
+            let mut at = entry as usize;
+            frame[0] = root;
+            loop {
+                match Word::from_le_bytes(code[at]) {
+                    $(opcode::$variant => execute!($form $name($($argument)*) in code at machine frame),)*
+                    control::JUMP => [at] = operands(code, at),
+                    control::DONE => return true,
+                    control::NATIVE => at = call_native((code, registers), at, natives, machine, frame),
+                    _ => return false,
+                }
+            }
+        }
+    };
+}
+
+drr_compiler::with_primitives!(interpreter);
+
+/// Runs the native call at `at`, and returns where to go on.
+fn call_native(
+    (code, registers): (&Code, Word),
+    at: usize,
+    natives: &dyn Natives,
+    machine: &mut Machine<'_>,
+    frame: &mut [Word],
+) -> usize {
+    let [function, argument_count, result_count, otherwise] = operands(code, at);
+    let place = |word: &[u8; 4]| Word::from_le_bytes(*word) as usize;
+    let (argument_places, rest) = code[at + 5..].split_at(argument_count);
+    let arguments: SmallVec<[Word; 16]> =
+        argument_places.iter().map(|word| frame[place(word)]).collect();
+    let mut results: SmallVec<[Word; 4]> = smallvec::smallvec![0; result_count];
+    if !natives.call(
+        function as Word,
+        machine,
+        &frame[registers as usize..],
+        &arguments,
+        &mut results,
+    ) {
+        return otherwise;
+    }
+    for (word, result) in rest.iter().zip(results) {
+        frame[place(word)] = result;
+    }
+    at + 5 + argument_count + result_count
+}

@@ -1,0 +1,129 @@
+//! The primitives that end a rewrite.
+
+use drr_compiler::pattern::Checks;
+use drr_compiler::{NONE, Word};
+
+use super::machine::Edit;
+use super::validation::Objection;
+use super::{Effects, Machine, Refusal};
+use crate::ir::{Flags, Ix};
+
+#[allow(missing_docs, reason = "documented in the table of primitives")]
+impl Machine<'_> {
+    #[inline]
+    pub fn can_replace(&mut self, old: Word, new: Word) -> bool {
+        self.type_of(old) == self.type_of(new) || self.accepts_other_type(Ix(old), Ix(new))
+    }
+
+    /// The commit of most rules: all that `commit` would check, the macro has proved.
+    #[inline(never)]
+    pub fn replace_root(&mut self, op: Word, value: Word) -> bool {
+        if op == value {
+            return false;
+        }
+        let (op, effects) = (Ix(op), &mut self.effects);
+        self.module
+            .home
+            .replace_uses(op, Ix(value), |at, holder| effects.note_moved_use(at, holder));
+        self.queue_drafts();
+        self.erase_now(op);
+        true
+    }
+
+    pub fn replace(&mut self, op: Word, values: Word) {
+        let (arena, values) = (&self.module.home, self.lists.get(values));
+        let (expected, found) = (arena.result_count(Ix(op)), values.len());
+        let pairs = arena.results(Ix(op)).zip(values).filter(|(_, new)| **new != NONE);
+        self.requests.replacements.extend(pairs.map(|(old, new)| (old, Ix(*new))));
+        self.erase(op);
+        if expected != found {
+            self.refuse(Refusal::WrongCount { expected, found });
+        }
+    }
+
+    pub fn erase(&mut self, op: Word) {
+        self.requests.erasures.push(Ix(op));
+    }
+
+    pub fn commit(&mut self, checks: Word) -> bool {
+        if self.refusal.is_some() {
+            return false;
+        }
+        let mut checks = Checks(checks);
+        if self.requests.by_hand {
+            checks = checks.and(Checks::VERIFY).and(Checks::DOMINANCE).and(Checks::STRICT);
+        }
+        let objection = self.validate(checks).err();
+        for op in &self.requests.erasures {
+            self.module.home[*op].flags.set(Flags::DOOMED, false);
+        }
+        match objection {
+            None => self.apply(),
+            Some(Objection::Error(reason)) => self.refuse(reason),
+            Some(Objection::Unfit(reason)) if checks.has(Checks::STRICT) => self.refuse(reason),
+            Some(_) => return false,
+        }
+        self.refusal.is_none()
+    }
+
+    fn apply(&mut self) {
+        let (arena, effects) = (&mut self.module.home, &mut self.effects);
+        for edit in &self.requests.edits {
+            match *edit {
+                Edit::Operand { at, old } => {
+                    effects.changed.push(at.node());
+                    effects.note_dropped_use(old, &arena[old]);
+                }
+                Edit::Type { value, .. } => {
+                    effects.changed.extend(
+                        arena
+                            .uses(value)
+                            .map(|at| at.node())
+                            .chain(arena.defining_op(value).some()),
+                    );
+                }
+                Edit::Attributes { op, .. } => effects.changed.push(op),
+                Edit::Move { .. } | Edit::Regions { .. } => effects.restructured = true,
+            }
+        }
+        for (old, new) in &self.requests.replacements {
+            effects.retyped |= arena[*old].ty != arena[*new].ty && self.requests.may_retype;
+            arena.replace_uses(*old, *new, |at, holder| effects.note_moved_use(at, holder));
+        }
+        let shapes_control =
+            |op: &Ix| !arena.regions_of(*op).is_empty() || arena.successors(*op).len() > 0;
+        effects.restructured |= self.drafts.iter().any(shapes_control);
+        if self.requests.erasures.iter().any(|op| arena.successors(*op).len() > 0) {
+            effects.restructured = true;
+            self.dominance.forget_branches();
+        }
+        self.queue_drafts();
+
+        let effects = &mut self.effects;
+        let slot = self.module.home.slot;
+        self.module.destroy(slot, &self.requests.erasures, &mut |value, node| {
+            effects.note_dropped_use(value, node)
+        });
+        self.end_rewrite();
+    }
+
+    #[inline]
+    fn queue_drafts(&mut self) {
+        while let Some(op) = self.drafts.pop() {
+            let node = &mut self.module.home[op];
+            if self.linked.kind(node.kind).is_root || !node.is_used() || self.effects.visit_all {
+                node.mark = Effects::PENDING;
+                self.effects.pending.push(op);
+            }
+        }
+    }
+
+    /// Erases an op that nothing uses.
+    #[inline]
+    pub(crate) fn erase_now(&mut self, op: Ix) {
+        let effects = &mut self.effects;
+        self.module.destroy_op(self.module.home.slot, op, |value, node| {
+            effects.note_dropped_use(value, node)
+        });
+    }
+}

@@ -1,0 +1,92 @@
+//! Why rewriting stopped.
+
+use crate::verify::VerifyError;
+use crate::{IrError, Op};
+
+/// Why a driver stopped. Rewrites that were made before it stay, and each of them is whole.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RewriteError {
+    /// A rule asked for something that would have left invalid IR. None of that rewrite was done.
+    #[error("{location}: rule `{}` at '{}': {reason}", rule.escape_debug(), op.escape_debug())]
+    Refused {
+        /// The rule's name.
+        rule: String,
+        /// The name of the op that it matched.
+        op: String,
+        /// Where that op came from.
+        location: String,
+        /// What was wrong.
+        reason: Box<Refusal>,
+    },
+    /// The rules were still firing when the budget ran out.
+    #[error(
+        "{location}: the rules did not settle after {rewrites} rewrites; still firing: {}",
+        quoted(rules)
+    )]
+    Diverged {
+        /// The rules that fired last, in their order of preference.
+        rules: Vec<String>,
+        /// How many rewrites the function was allowed.
+        rewrites: u64,
+        /// Where the op that was rewritten last came from.
+        location: String,
+    },
+    /// Rules changed branches or symbols, which only a look at the whole module can check, and left it invalid.
+    #[error("{error}; branches or symbols were changed by {}", quoted(rules))]
+    Invalid {
+        /// Those rules.
+        rules: Vec<String>,
+        /// What is wrong.
+        error: Box<VerifyError>,
+    },
+    /// The rules use a dialect that the context lacked when it read ops of that dialect.
+    #[error(
+        "the rules use the dialect `{0}`, which the context lacks; add it with `Context::with` before parsing"
+    )]
+    MissingDialect(&'static str),
+    /// A rule has a constant that does not suit the field it is written for.
+    #[error("`{0}` in a rule does not suit its field")]
+    BadConstant(&'static str),
+    /// A driver was given the name of a rule that is in none of its sets.
+    #[error("there is no rule named `{}`", .0.escape_debug())]
+    UnknownRule(String),
+}
+
+fn quoted(names: &[String]) -> String {
+    names.iter().map(|name| format!("`{}`", name.escape_debug())).collect::<Vec<_>>().join(", ")
+}
+
+/// What was wrong with a rewrite.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Refusal {
+    #[error(transparent)]
+    Edit(#[from] IrError),
+    #[error("it gives {found} values where {expected} are needed")]
+    WrongCount { expected: usize, found: usize },
+    #[error("it replaces or erases '{0}' twice")]
+    ErasedTwice(String),
+    #[error("it erases '{op}', which '{user}' still uses")]
+    StillUsed { op: String, user: String },
+    #[error("the replacement of '{0}' uses a value that the rewrite erases")]
+    UsesErased(String),
+    #[error("it replaces a value of type `{old}` with one of type `{new}`")]
+    TypeChanged { old: String, new: String },
+    #[error("'{0}' would use a value whose definition does not dominate it")]
+    NotDominated(String),
+    #[error("it would leave invalid IR: {0}")]
+    Invalid(String),
+    #[error("it takes a region from '{0}', which stays in use")]
+    RegionInUse(String),
+    #[error("a helper can only add to ops that it has built")]
+    OutsideNewOps,
+    #[error("{0}")]
+    Native(String),
+}
+
+/// An op's name, fit for a terminal.
+pub(super) fn name_of(op: Op<'_>) -> String {
+    op.name().escape_debug().to_string()
+}

@@ -1,0 +1,28 @@
+//! Running one rule at one op.
+//!
+//! All rules, however they are written, read and change the IR through a [`Machine`]. A rewrite first builds its new
+//! ops and lists what it replaces; its commit checks the whole and applies it, or it is rolled back.
+
+mod building;
+mod commit;
+mod dominance;
+mod error;
+mod link;
+mod lists;
+mod machine;
+mod matching;
+pub mod native;
+mod placement;
+mod rewriter;
+mod set;
+mod validation;
+
+pub use error::{Refusal, RewriteError};
+pub use link::{Constant, Linker, Tables};
+pub use machine::Machine;
+pub use native::Group;
+pub use rewriter::{Builder, Rewriter};
+pub use set::{Matcher, Rule, RuleSet};
+
+pub(crate) use link::{Linked, Overrides};
+pub(crate) use machine::Effects;
