@@ -27,7 +27,7 @@ pub use ir::{
     Value, ValueId,
 };
 pub use num::{Float, FloatKind, Int, IntOperand, Rounding};
-pub use rewrite::{Builder, Group, Refusal, RewriteError, Rewriter, Rule, RuleSet};
+pub use rewrite::{Builder, Described, Group, Refusal, RewriteError, Rewriter, Rule, RuleSet};
 pub use verify::VerifyError;
 
 /// Declares a dialect: its ops, types and attributes.

@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 pub mod bytecode;
+pub mod description;
 pub mod index;
 pub mod overlap;
 pub mod pattern;

@@ -5,6 +5,7 @@
 
 mod building;
 mod commit;
+mod described;
 mod dominance;
 mod error;
 mod link;
@@ -17,6 +18,7 @@ mod rewriter;
 mod set;
 mod validation;
 
+pub use described::Described;
 pub use error::{Refusal, RewriteError};
 pub use link::{Constant, Linker, Tables};
 pub use machine::Machine;
