@@ -5,7 +5,7 @@ use drr_compiler::bytecode::{Code, control};
 use drr_compiler::primitive::Primitive;
 use smallvec::SmallVec;
 
-use crate::rewrite::Machine;
+use crate::rewrite::{Machine, Match};
 
 /// The functions that a set's bytecode can call.
 pub trait Natives {
@@ -25,6 +25,11 @@ pub trait Natives {
 fn operands<const N: usize>(code: &Code, at: usize) -> [usize; N] {
     let words = &code[at + 1..][..N];
     std::array::from_fn(|index| Word::from_le_bytes(words[index]) as usize)
+}
+
+#[inline(always)]
+fn place(word: &[u8; 4]) -> usize {
+    Word::from_le_bytes(*word) as usize
 }
 
 macro_rules! execute {
@@ -67,6 +72,7 @@ macro_rules! interpreter {
 
         /// Runs the routine at `entry` on `root`, as [`Matcher::apply`](crate::rewrite::Matcher::apply) does.
         /// The first `registers` words of the frame are its registers.
+        #[inline]
         pub fn interpret(
             (code, registers): (&Code, Word),
             natives: &dyn Natives,
@@ -75,14 +81,26 @@ macro_rules! interpreter {
             frame: &mut [Word],
             root: Word,
         ) -> bool {
-            let mut at = entry as usize;
             frame[0] = root;
+            run((code, registers), natives, entry as usize, machine, frame)
+        }
+
+        fn run(
+            (code, registers): (&Code, Word),
+            natives: &dyn Natives,
+            mut at: usize,
+            machine: &mut Machine<'_>,
+            frame: &mut [Word],
+        ) -> bool {
             loop {
                 match Word::from_le_bytes(code[at]) {
                     $(opcode::$variant => execute!($form $name($($argument)*) in code at machine frame),)*
                     control::JUMP => [at] = operands(code, at),
                     control::DONE => return true,
                     control::NATIVE => at = call_native((code, registers), at, natives, machine, frame),
+                    control::SWITCH => at = switch(code, at, frame),
+                    control::RECORD_MATCH => at = record_match(code, at, machine, frame),
+                    control::APPLY_MATCHES => return apply_matches((code, registers), at, natives, machine, frame),
                     _ => return false,
                 }
             }
@@ -101,7 +119,6 @@ fn call_native(
     frame: &mut [Word],
 ) -> usize {
     let [function, argument_count, result_count, otherwise] = operands(code, at);
-    let place = |word: &[u8; 4]| Word::from_le_bytes(*word) as usize;
     let (argument_places, rest) = code[at + 5..].split_at(argument_count);
     let arguments: SmallVec<[Word; 16]> =
         argument_places.iter().map(|word| frame[place(word)]).collect();
@@ -119,4 +136,70 @@ fn call_native(
         frame[place(word)] = result;
     }
     at + 5 + argument_count + result_count
+}
+
+/// Returns where the switch at `at` goes.
+#[inline(never)]
+fn switch(code: &Code, at: usize, frame: &[Word]) -> usize {
+    let [subject, table, count, default] = operands(code, at);
+    let cases = &code[at + 5..].as_chunks::<2>().0[..count];
+    let case = |index: &Word| {
+        cases.get(*index as usize).map(|[case, target]| (frame[place(case)], place(target)))
+    };
+    let order = &frame[frame.len() - table..][..count];
+    let first =
+        order.partition_point(|index| case(index).is_some_and(|(word, _)| word < frame[subject]));
+    let found = order.get(first).and_then(case).filter(|(word, _)| *word == frame[subject]);
+    found.map_or(default, |(_, target)| target)
+}
+
+/// Notes the match at `at`, and returns where to go on.
+#[inline(never)]
+fn record_match(code: &Code, at: usize, machine: &mut Machine<'_>, frame: &[Word]) -> usize {
+    let [site, rewriter, count] = operands(code, at);
+    let arguments: SmallVec<[Word; 16]> =
+        code[at + 4..][..count].iter().map(|word| frame[place(word)]).collect();
+    let arguments = machine.take_list(&arguments);
+    machine.recorded().matches.push(Match { site, rewriter, arguments });
+    at + 4 + count
+}
+
+#[inline(never)]
+fn apply_matches(
+    (code, registers): (&Code, Word),
+    at: usize,
+    natives: &dyn Natives,
+    machine: &mut Machine<'_>,
+    frame: &mut [Word],
+) -> bool {
+    let [site, matcher] = operands(code, at);
+    let (key, recorded) = (code[matcher..].as_ptr().addr(), machine.recorded());
+    let found = if let Some((_, found)) = recorded.runs.iter().find(|(other, _)| *other == key) {
+        found.clone()
+    } else {
+        let start = recorded.runs.last().map_or(0, |(_, found)| found.end);
+        recorded.matches.truncate(start);
+        frame[0] = machine.root();
+        if run((code, registers), natives, matcher, machine, frame) || machine.refusal.is_some() {
+            return true;
+        }
+        let recorded = machine.recorded();
+        recorded.matches[start..].sort_by_key(|found| found.site);
+        recorded.runs.push((key, start..recorded.matches.len()));
+        start..recorded.matches.len()
+    };
+    let first = found.start
+        + machine.recorded().matches[found.clone()].partition_point(|it| it.site < site);
+    for index in first..found.end {
+        let Match { site: other, rewriter, arguments } = machine.recorded().matches[index];
+        if other != site {
+            break;
+        }
+        let arguments = machine.view_list(arguments);
+        frame[..arguments.len()].copy_from_slice(arguments);
+        if run((code, registers), natives, rewriter, machine, frame) {
+            return true;
+        }
+    }
+    false
 }

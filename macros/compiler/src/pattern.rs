@@ -9,11 +9,13 @@ use crate::Word;
 #[expect(missing_docs, reason = "most are what their names say")]
 pub enum Sort {
     Op,
+    Ops,
     Value,
     Values,
     Type,
     Types,
     Attr,
+    Attrs,
     Block,
     Blocks,
     Region,
@@ -40,6 +42,8 @@ impl Sort {
     /// What a list of this sort holds, if it is one.
     pub fn item(self) -> Option<Sort> {
         match self {
+            Sort::Ops => Some(Sort::Op),
+            Sort::Attrs => Some(Sort::Attr),
             Sort::Values => Some(Sort::Value),
             Sort::Types => Some(Sort::Type),
             Sort::Blocks => Some(Sort::Block),
@@ -217,6 +221,11 @@ pub enum Part {
     Group(u32),
     /// The member of a declared group that has at most one; absent if it is empty.
     InGroup(u32),
+    /// A group of any op that records their sizes. Of another op, all from that position on but that many at the back.
+    Segment(u32, u32),
+    /// The only member of such a group. Of another op, the one that has that many after it or, without that number,
+    /// the one at that position if it is the last.
+    InSegment(u32, Option<u32>),
 }
 
 impl Part {
@@ -225,7 +234,7 @@ impl Part {
 
     /// Whether it stands for a list.
     pub fn is_list(self) -> bool {
-        matches!(self, Part::Between(..) | Part::Group(_))
+        matches!(self, Part::Between(..) | Part::Group(_) | Part::Segment(..))
     }
 }
 

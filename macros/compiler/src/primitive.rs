@@ -26,6 +26,8 @@ macro_rules! with_primitives {
 
             /// Whether an op is of that kind. A value stands for the op that defines it.
             IsKind: test is_kind(op: Entity, kind: Kind);
+            /// An op's kind, to switch on.
+            KindOf: get kind_of(op: Op) -> Number;
             /// The op whose result a value is.
             DefiningOp: find defining_op(value: Value) -> Op;
             /// An operand, or none.
@@ -36,6 +38,10 @@ macro_rules! with_primitives {
             OperandCountIs: test operand_count_is(op: Op, count: Number);
             /// Whether an op has that many results.
             ResultCountIs: test result_count_is(op: Op, count: Number);
+            /// How many operands an op has.
+            OperandCount: get operand_count(op: Op) -> Number;
+            /// How many results an op has.
+            ResultCount: get result_count(op: Op) -> Number;
             /// All operands.
             Operands: get operands(op: Op) -> Values;
             /// All results.
@@ -48,6 +54,11 @@ macro_rules! with_primitives {
             OperandGroup: find operand_group(op: Op, group: Number) -> Values;
             /// The results of one declared group.
             ResultGroup: find result_group(op: Op, group: Number) -> Values;
+            /// A group of operands, if the op records their sizes. If not, those from `index` on but for the last
+            /// `after`; of these only the last, unless `one` is zero.
+            OperandSegment: find operand_segment(op: Op, index: Number, after: Number, one: Number) -> Values;
+            /// The same for results.
+            ResultSegment: find result_segment(op: Op, index: Number, after: Number, one: Number) -> Values;
             /// A declared field, or none.
             Field: get field(op: Op, index: Number) -> Attr;
             /// The field, property or discardable attribute of that name, or none.
@@ -64,6 +75,8 @@ macro_rules! with_primitives {
             NextUse: find next_use(current: Use, first: Use) -> Use;
             /// The op that a use belongs to.
             User: get user(at: Use) -> Op;
+            /// The op of each use of each value.
+            Users: get users(values: Values) -> Ops;
 
             /// A value's type.
             TypeOf: get type_of(value: Value) -> Type;
@@ -108,6 +121,8 @@ macro_rules! with_primitives {
             Item: get item(list: List, index: Number) -> Item;
             /// The item that has `index` others after it, or none.
             ItemFromEnd: get item_from_end(list: List, index: Number) -> Item;
+            /// The item of a list that has exactly one.
+            Only: find only(list: List) -> Item;
             /// A list without some items at each end.
             Slice: find slice(list: List, front: Number, back: Number) -> List;
             /// A list without one item.
@@ -119,6 +134,8 @@ macro_rules! with_primitives {
             Location: get location(of: Entity) -> Loc;
             /// The fused locations of two to four ops or values; the last two may be absent.
             Fuse: get fuse(a: Entity, b: Entity, c: Entity, d: Entity) -> Loc;
+            /// The fused locations of any number of ops.
+            FuseAll: get fuse_all(ops: Ops) -> Loc;
             /// Two locations fused.
             Join: get join(left: Loc, right: Loc) -> Loc;
             /// A location with a name. Without a location, just the name.
@@ -134,6 +151,8 @@ macro_rules! with_primitives {
             AddResults: run add_results(op: Op, types: Types);
             /// Gives a new op the results that its declaration implies.
             InferResults: test infer_results(op: Op);
+            /// As `infer_results`, but a failure is an error in the rule.
+            RequireResults: test require_results(op: Op);
             /// Gives a new op successors.
             AddSuccessors: run add_successors(op: Op, blocks: Blocks);
             /// Moves regions of matched ops to a new op.
@@ -161,6 +180,8 @@ macro_rules! with_primitives {
             Erase: run erase(op: Op);
             /// Checks all that was built and asked for, and then does it. `checks` is a `pattern::Checks`.
             Commit: test commit(checks: Number);
+            /// `replace` with one value and then `commit`, which is much faster if there proves to be little to check.
+            ReplaceAndCommit: test replace_and_commit(op: Op, value: Value, checks: Number);
             /// Undoes a rewrite that was not committed. Fails if that was an error, and so matching must stop.
             RollBack: test roll_back();
         }

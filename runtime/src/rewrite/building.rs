@@ -116,12 +116,15 @@ impl Machine<'_> {
         );
         let operands: SmallVec<[Ix; 8]> =
             self.lists.get(operands).iter().map(|value| Ix(*value)).collect();
-        self.module.home.init_operands(op, &operands);
+        if self.require(operands.iter().all(|value| self.is_value(value.0)), "a value") {
+            self.module.home.init_operands(op, &operands);
+        }
         self.drafts.push(op);
         op.0
     }
 
     pub fn add_results(&mut self, op: Word, types: Word) {
+        self.require(!self.lists.get(types).contains(&NONE), "a type");
         for ty in self.lists.get(types) {
             self.module.home.add_result(Ix(op), type_id(*ty));
         }
@@ -132,6 +135,9 @@ impl Machine<'_> {
     }
 
     pub fn add_successors(&mut self, op: Word, blocks: Word) {
+        if !self.require(!self.lists.get(blocks).contains(&NONE), "a block") {
+            return;
+        }
         for block in self.lists.get(blocks) {
             self.module.home.add_successor(Ix(op), Ix(*block));
         }
@@ -165,13 +171,10 @@ impl Machine<'_> {
     }
 
     pub fn set_field(&mut self, op: Word, index: Word, attr: Word) {
-        if let Some(attr) = AttrId::from_raw(attr) {
+        let field = self.def(op).and_then(|def| def.fields.get(index as usize));
+        if let Some((field, attr)) = field.zip(AttrId::from_raw(attr)) {
             self.module.home.set_field(Ix(op), index as usize, Some(attr));
-            if self
-                .def(op)
-                .and_then(|def| def.fields.get(index as usize))
-                .is_some_and(|it| it.name == "sym_name")
-            {
+            if field.name == "sym_name" {
                 self.module.home.index_symbol(self.cx, Ix(op));
             }
         }

@@ -31,6 +31,10 @@ impl Machine<'_> {
     }
 
     pub fn replace(&mut self, op: Word, values: Word) {
+        self.require(
+            self.lists.get(values).iter().all(|new| *new == NONE || self.is_value(*new)),
+            "a value",
+        );
         let (arena, values) = (&self.module.home, self.lists.get(values));
         let (expected, found) = (arena.result_count(Ix(op)), values.len());
         let pairs = arena.results(Ix(op)).zip(values).filter(|(_, new)| **new != NONE);
@@ -42,7 +46,9 @@ impl Machine<'_> {
     }
 
     pub fn erase(&mut self, op: Word) {
-        self.requests.erasures.push(Ix(op));
+        if self.require(self.arena()[Ix(op)].is_op(), "an op") {
+            self.requests.erasures.push(Ix(op));
+        }
     }
 
     pub fn commit(&mut self, checks: Word) -> bool {

@@ -48,6 +48,9 @@ pub enum RewriteError {
     /// A rule has a constant that does not suit the field it is written for.
     #[error("`{0}` in a rule does not suit its field")]
     BadConstant(&'static str),
+    /// Patterns that were loaded at run time hold the types and attributes of the context that they were loaded in.
+    #[error("the patterns were loaded in another context than the module's")]
+    OtherContext,
     /// A driver was given the name of a rule that is in none of its sets.
     #[error("there is no rule named `{}`", .0.escape_debug())]
     UnknownRule(String),
@@ -82,6 +85,8 @@ pub enum Refusal {
     RegionInUse(String),
     #[error("a helper can only add to ops that it has built")]
     OutsideNewOps,
+    #[error("it uses {0} that does not exist")]
+    Absent(&'static str),
     #[error("{0}")]
     Native(String),
 }

@@ -86,6 +86,14 @@ impl<'c> Linker<'c> {
         self.word(ty.into().raw());
     }
 
+    /// Adds the table of a switch on those constants, after all constants.
+    pub fn switch_table(&mut self, cases: &[drr_compiler::pattern::ConstId]) {
+        let mut order: Vec<Word> = (0..cases.len() as Word).collect();
+        order
+            .sort_by_key(|case| self.frame[self.first_constant + cases[*case as usize].0 as usize]);
+        self.frame.extend(order);
+    }
+
     /// A dialect that rules only build need not be in the context yet.
     fn op(&mut self, def: &'static OpDef) -> Result<(), RewriteError> {
         let (registry, dialect) = (self.cx.registry(), def.dialect);

@@ -9,6 +9,8 @@ use super::Machine;
 pub(super) struct Lists {
     spans: Vec<(u32, u32)>,
     items: Vec<Word>,
+    /// Their arguments are lists, so they last as long.
+    pub(super) recorded: super::loaded::Recorded,
 }
 
 impl Lists {
@@ -16,6 +18,7 @@ impl Lists {
     pub(super) fn clear(&mut self) {
         self.spans.clear();
         self.items.clear();
+        self.recorded.runs.clear();
     }
 
     #[inline]

@@ -10,6 +10,7 @@ mod dominance;
 mod error;
 mod link;
 mod lists;
+mod loaded;
 mod machine;
 mod matching;
 pub mod native;
@@ -27,4 +28,5 @@ pub use rewriter::{Builder, Rewriter};
 pub use set::{Matcher, Rule, RuleSet};
 
 pub(crate) use link::{Linked, Overrides};
+pub(crate) use loaded::Match;
 pub(crate) use machine::Effects;

@@ -1,4 +1,6 @@
-//! A plan's choices and switches as jumps.
+//! A plan's choices and alternatives as jumps.
+
+use rustc_hash::FxHashMap;
 
 use super::{Instruction, Label, Routine};
 use crate::plan::{Arg, Does, Plan, Reg, SKIPPED, Step};
@@ -10,24 +12,22 @@ impl From<&Plan> for Routine {
         let no_match = routine.label();
         let mut fail = no_match;
         let mut retries = Vec::new();
-        for step in &plan.matching {
-            routine.step(step, fail);
-            if let Does::Choose { choice, next, limit, .. } = step.does {
+        routine.clear_skippable(&plan.matching, &plan.rewriting);
+        for run in runs(&plan.matching) {
+            routine.run(run, fail);
+            if let Does::Choose { choice, next, limit, .. } = run[0].does {
                 let (resume, retry) = (routine.label(), routine.label());
                 routine.place(resume);
-                let advance = Instruction::Call(
-                    next,
-                    [Arg::Reg(choice), limit][..].into(),
-                    Some(choice),
-                    Some(fail),
-                );
+                let arguments = [Arg::Reg(choice), limit][..].into();
+                let advance = Instruction::Call(next, arguments, Some(choice), Some(fail));
                 retries.push((retry, advance, resume));
                 fail = retry;
             }
         }
 
         let (roll_back, done) = (routine.label(), routine.label());
-        plan.rewriting.iter().for_each(|step| routine.step(step, roll_back));
+        routine.clear_skippable(&plan.rewriting, &[]);
+        runs(&plan.rewriting).for_each(|run| routine.run(run, roll_back));
         routine.place(done);
         routine.push(Instruction::Done);
 
@@ -45,10 +45,40 @@ impl From<&Plan> for Routine {
     }
 }
 
+/// The stretches of steps that one test switches on. A choice is a stretch by itself, since matching resumes after it.
+fn runs(steps: &[Step]) -> impl Iterator<Item = &[Step]> {
+    let is_choice = |step: &Step| matches!(step.does, Does::Choose { .. });
+    steps.chunk_by(move |a, b| a.when == b.when && !is_choice(a) && !is_choice(b))
+}
+
 impl Routine {
-    fn step(&mut self, step: &Step, fail: Label) {
-        let skip = step.when.map(|(selector, option)| {
-            if let Does::Choose { choice, .. } = step.does {
+    /// Empties the registers that are read outside the alternative that writes them. Such a read never comes when the
+    /// write was skipped, but the verifier cannot know that.
+    fn clear_skippable(&mut self, steps: &[Step], later: &[Step]) {
+        if steps.iter().all(|step| step.when.is_none()) {
+            return;
+        }
+        // The run that first writes each register, for as long as that may have been skipped.
+        let mut skippable = FxHashMap::<Reg, Option<usize>>::default();
+        for (index, run) in runs(steps).chain([later]).enumerate() {
+            for step in run {
+                for register in step.reads() {
+                    let writer = skippable.get_mut(&register);
+                    if writer.and_then(|run| run.take_if(|run| *run != index)).is_some() {
+                        self.copy(Arg::NONE, register);
+                    }
+                }
+                let is_skippable = step.when.is_some() && !matches!(step.does, Does::Choose { .. });
+                for register in step.writes() {
+                    skippable.entry(*register).or_insert(is_skippable.then_some(index));
+                }
+            }
+        }
+    }
+
+    fn run(&mut self, steps: &[Step], fail: Label) {
+        let skip = steps[0].when.map(|(selector, option)| {
+            if let Does::Choose { choice, .. } = steps[0].does {
                 self.copy(Arg::Word(SKIPPED), choice);
             }
             let skip = self.label();
@@ -56,20 +86,23 @@ impl Routine {
             self.push(Instruction::Call(Primitive::Equal, args[..].into(), None, Some(skip)));
             skip
         });
-        match &step.does {
-            Does::Call(primitive, args, result) => {
-                let fail = primitive.signature().can_fail.then_some(fail);
-                self.push(Instruction::Call(*primitive, args.clone(), *result, fail));
+        for step in steps {
+            match &step.does {
+                Does::Call(primitive, args, result) => {
+                    let fail = primitive.signature().can_fail.then_some(fail);
+                    self.push(Instruction::Call(*primitive, args.clone(), *result, fail));
+                }
+                Does::Native(function, args, results) => {
+                    self.push(Instruction::Native(*function, args.clone(), results.clone(), fail));
+                }
+                Does::Choose { choice, first, .. } => self.copy(*first, *choice),
             }
-            Does::Native(function, args, results) => {
-                self.push(Instruction::Native(*function, args.clone(), results.clone(), fail));
-            }
-            Does::Choose { choice, first, .. } => self.copy(*first, *choice),
         }
         skip.into_iter().for_each(|skip| self.place(skip));
     }
 
-    fn copy(&mut self, from: Arg, to: Reg) {
+    /// Appends a copy.
+    pub fn copy(&mut self, from: Arg, to: Reg) {
         self.push(Instruction::Call(Primitive::Copy, [from][..].into(), Some(to), None));
     }
 }

@@ -32,10 +32,7 @@ pub(super) fn allocate(routine: &Routine) -> Allocation {
     let mentions = mentions(routine);
     let mut jumps_to = vec![SmallVec::<[usize; 2]>::new(); routine.instructions.len()];
     for (at, instruction) in routine.instructions.iter().enumerate() {
-        instruction
-            .target()
-            .into_iter()
-            .for_each(|label| jumps_to[routine.position(label)].push(at));
+        instruction.targets().for_each(|label| jumps_to[routine.position(label)].push(at));
     }
 
     let mut ranges = Vec::with_capacity(mentions.len());
@@ -54,7 +51,7 @@ pub(super) fn allocate(routine: &Routine) -> Allocation {
             }
         }
         ranges.push((
-            if register == Reg::ROOT.0 as usize { 0 } else { range.0 },
+            if register <= routine.last_input as usize { 0 } else { range.0 },
             register,
             range.1,
         ));
@@ -85,7 +82,7 @@ fn mentions(routine: &Routine) -> Vec<Mentions> {
         &mut all[index]
     }
 
-    let mut all = vec![Mentions::default()];
+    let mut all = vec![Mentions::default(); routine.last_input as usize + 1];
     for (at, instruction) in routine.instructions.iter().enumerate() {
         for argument in instruction.arguments() {
             if let Arg::Reg(register) = argument {

@@ -154,7 +154,7 @@ derive_wire! {
     struct Declared { plain, operand_segments, result_segments }
 
     enum Sort {
-        Op, Value, Values, Type, Types, Attr, Block, Blocks, Region, Regions, Number, Numbers, Loc, Use, Kind,
+        Op, Ops, Value, Values, Type, Types, Attr, Attrs, Block, Blocks, Region, Regions, Number, Numbers, Loc, Use, Kind,
         Constraint, Entity, Any, List, Item
     }
     enum Constant { Word(a), Op(a), ConstantOp(a), String(a), Attr(a), Type(a), Constraint(a) }
@@ -162,7 +162,7 @@ derive_wire! {
         Any, Var(a), All(a), Or(a), Equals(a), Absent, Present(a), Op(a), Results(a, b), OneUser, ResultOf(a, b),
         Unused, Constant(a), Typed(a), Satisfies(a), Int(a), Float(a), List(a), Where(a)
     }
-    enum Part { Sole, At(a), FromEnd(a), Between(a, b), Group(a), InGroup(a) }
+    enum Part { Sole, At(a), FromEnd(a), Between(a, b), Group(a), InGroup(a), Segment(a, b), InSegment(a, b) }
     enum Count { Any, Exactly(a), AtLeast(a) }
     enum AttrKey { Field(a), Named(a) }
     enum Piece { One(a), Optional(a), Many(a) }

@@ -130,9 +130,21 @@ impl<'r> Planner<'r> {
             }
             (_, Part::Group(index)) => return self.get(group, &[op, Arg::Word(index)]),
             (_, Part::InGroup(index)) => (self.get(group, &[op, Arg::Word(index)]), Part::At(0)),
+            (_, Part::Segment(index, after)) => return self.segment(op, side, [index, after, 0]),
+            (_, Part::InSegment(index, after)) => {
+                let list =
+                    self.segment(op, side, [index, after.unwrap_or(0), after.is_some().into()]);
+                return self.get(P::Only, &[list]);
+            }
             _ => (self.get(side.all().0, &[op]), part),
         };
         self.part_of_list(list, then)
+    }
+
+    fn segment(&mut self, op: Arg, side: Side, place: [u32; 3]) -> Arg {
+        let segment = if side == Side::Operands { P::OperandSegment } else { P::ResultSegment };
+        let [index, after, one] = place.map(Arg::Word);
+        self.get(segment, &[op, index, after, one])
     }
 
     fn part_of_list(&mut self, list: Arg, part: Part) -> Arg {

@@ -12,7 +12,15 @@ impl Planner<'_> {
             self.native(condition)?;
         }
         self.when = None;
-        for action in &self.rule.actions {
+        let (actions, last) = match self.rule.actions.split_last() {
+            Some((Action::Replace(op, values), rest))
+                if let ([Piece::One(value)], true) = (&values[..], self.is_strict()) =>
+            {
+                (rest, Some((*op, *value)))
+            }
+            _ => (&self.rule.actions[..], None),
+        };
+        for action in actions {
             self.action(action)?;
         }
         if let Some(mut checks) = self.rule.checks {
@@ -20,9 +28,19 @@ impl Planner<'_> {
             if self.rule.actions.iter().any(is_unproved) {
                 checks = checks.and(Checks::VERIFY);
             }
-            self.call(P::Commit, &[Arg::Word(checks.0)]);
+            let checks = Arg::Word(checks.0);
+            match last {
+                Some((op, value)) => {
+                    self.call(P::ReplaceAndCommit, &[self.read(op)?, self.read(value)?, checks])
+                }
+                None => self.call(P::Commit, &[checks]),
+            }
         }
         Ok(())
+    }
+
+    fn is_strict(&self) -> bool {
+        self.rule.checks.is_some_and(|checks| checks.has(Checks::STRICT))
     }
 
     fn action(&mut self, action: &Action) -> Result<(), PlanError> {
@@ -215,6 +233,7 @@ impl Planner<'_> {
             }
         }
         match build.result_types.as_deref() {
+            None if self.is_strict() => self.call(P::RequireResults, &[op]),
             None => self.call(P::InferResults, &[op]),
             Some([]) => {}
             Some(pieces) => {

@@ -1,0 +1,221 @@
+//! The primitives that only patterns loaded at run time need, since nothing about those is proved beforehand.
+
+use std::ops::Range;
+
+use drr_compiler::pattern::Checks;
+use drr_compiler::{NONE, Word};
+
+use super::{Machine, Refusal};
+use crate::def::{Arity, GroupDef};
+use crate::ir::{Flags, Ix, Loc};
+use crate::{IrError, Op, OpId, TypeId};
+
+/// An op's operands or its results, and what may tell their groups apart.
+struct Side<'a> {
+    op: Op<'a>,
+    total: usize,
+    /// The declared groups, and whether a field holds their sizes.
+    declared: Option<(&'static [GroupDef], bool)>,
+    declared_group: fn(Op<'a>, usize) -> Option<Range<usize>>,
+    sizes_name: &'static str,
+}
+
+impl Side<'_> {
+    fn segment(&self, index: usize, after: usize, one: bool) -> Option<Range<usize>> {
+        if let Some((groups, has_sizes)) = self.declared {
+            if has_sizes || groups.iter().filter(|group| group.arity != Arity::One).count() > 1 {
+                return (self.declared_group)(self.op, index);
+            }
+        } else if let Some(sizes) = self.recorded_sizes() {
+            let start = sizes.get(..index)?.iter().sum::<i64>() as usize;
+            return Some(start..start + *sizes.get(index)? as usize);
+        }
+        let end = self.total.checked_sub(after)?;
+        let start = if one { end.checked_sub(1)? } else { index };
+        (start <= end).then_some(start..end)
+    }
+
+    fn recorded_sizes(&self) -> Option<&[i64]> {
+        let array = self.op.attr(self.sizes_name)?.as_dense_array()?;
+        let sizes = array.as_i64s().filter(|_| array.element_type() == TypeId::I32)?;
+        let adds_up =
+            sizes.iter().all(|size| *size >= 0) && sizes.iter().sum::<i64>() == self.total as i64;
+        adds_up.then_some(sizes)
+    }
+}
+
+#[allow(missing_docs, reason = "documented in the table of primitives")]
+impl Machine<'_> {
+    #[inline]
+    pub fn kind_of(&self, op: Word) -> Word {
+        self.arena()[Ix(op)].kind
+    }
+
+    pub fn operand_count(&self, op: Word) -> Word {
+        self.arena().operand_count(Ix(op)) as Word
+    }
+
+    pub fn result_count(&self, op: Word) -> Word {
+        self.arena().result_count(Ix(op)) as Word
+    }
+
+    pub fn operand_segment(
+        &mut self,
+        op: Word,
+        index: Word,
+        after: Word,
+        one: Word,
+    ) -> Option<Word> {
+        let side = Side {
+            op: self.view_op(op),
+            total: self.operand_count(op) as usize,
+            declared: self.def(op).map(|def| (def.operands, def.operand_segments.is_some())),
+            declared_group: Op::operand_group,
+            sizes_name: "operandSegmentSizes",
+        };
+        let range = side.segment(index as usize, after as usize, one != 0)?;
+        Some(self.lists.add(range.map(|index| self.module.home.operand(Ix(op), index).0)))
+    }
+
+    pub fn result_segment(
+        &mut self,
+        op: Word,
+        index: Word,
+        after: Word,
+        one: Word,
+    ) -> Option<Word> {
+        let side = Side {
+            op: self.view_op(op),
+            total: self.result_count(op) as usize,
+            declared: self.def(op).map(|def| (def.results, def.result_segments.is_some())),
+            declared_group: Op::result_group,
+            sizes_name: "resultSegmentSizes",
+        };
+        let range = side.segment(index as usize, after as usize, one != 0)?;
+        Some(self.lists.add(range.map(|index| self.module.home.result(Ix(op), index).0)))
+    }
+
+    pub fn only(&self, list: Word) -> Option<Word> {
+        if let [item] = self.lists.get(list) { Some(*item) } else { None }
+    }
+
+    pub fn users(&mut self, values: Word) -> Word {
+        let (arena, values) =
+            (&self.module.home, smallvec::SmallVec::<[Word; 8]>::from(self.lists.get(values)));
+        let uses = values.into_iter().flat_map(|value| arena.uses(Ix(value)));
+        self.lists.add(uses.map(|at| arena.user(at).0))
+    }
+
+    pub fn fuse_all(&mut self, ops: Word) -> Word {
+        let present = self.lists.get(ops).iter().filter(|op| **op != NONE);
+        let parts: smallvec::SmallVec<[Loc; 8]> =
+            present.map(|op| Loc(self.location(*op))).collect();
+        match parts[..] {
+            [only] => only.0,
+            _ => self.module.home.fusions.add(None, &parts).0,
+        }
+    }
+
+    pub fn require_results(&mut self, op: Word) -> bool {
+        let inferred = self.def(op).is_some() && self.infer_results(op);
+        if !inferred {
+            self.refuse(IrError::CannotInfer { op: self.name(Ix(op)) });
+        }
+        inferred
+    }
+
+    pub fn replace_and_commit(&mut self, op: Word, value: Word, checks: Word) -> bool {
+        if !Checks(checks).has(Checks::DOMINANCE) && self.is_plain_replacement(Ix(op), Ix(value)) {
+            return self.replace_root(op, value);
+        }
+        let values = self.push(NONE, value);
+        self.replace(op, values);
+        self.commit(checks)
+    }
+
+    /// Whether all that a commit would check, apart from dominance, can be seen to hold from a few nodes.
+    #[inline]
+    fn is_plain_replacement(&self, op: Ix, value: Ix) -> bool {
+        let (arena, requests) = (self.arena(), &self.requests);
+        let is_plain =
+            |op: Ix| arena[op].flags.has(Flags::RESULT) && !arena[op].flags.has(Flags::EXTRA);
+        let is_valid = |draft: Ix| {
+            !arena[draft].flags.has(Flags::DECLARED)
+                || (self.def(draft.0).is_some_and(|def| !def.terminator) && self.verify(draft.0))
+        };
+        op == self.root
+            && is_plain(op)
+            && arena[arena[op].next].is_op()
+            && self.is_value(value.0)
+            && arena[op].ty == arena[value].ty
+            && (requests.erasures.is_empty() && requests.edits.is_empty() && !requests.by_hand)
+            && self.refusal.is_none()
+            && self.drafts.iter().all(|&draft| {
+                is_plain(draft) && !arena[draft].operands.contains(&op) && is_valid(draft)
+            })
+    }
+}
+
+impl Machine<'_> {
+    /// Whether a word is a value, and neither absent nor an op without results.
+    #[inline]
+    pub(crate) fn is_value(&self, word: Word) -> bool {
+        let node = &self.arena()[Ix(word)];
+        node.flags.has(Flags::RESULT | Flags::LATER_RESULT)
+            || node.kind == crate::ir::kinds::ARGUMENT
+    }
+
+    /// Makes the rewrite an error unless what it needs is there.
+    #[inline]
+    pub(crate) fn require(&mut self, is_there: bool, what: &'static str) -> bool {
+        if !is_there {
+            self.refuse(Refusal::Absent(what));
+        }
+        is_there
+    }
+
+    /// The op that a word stands for, unless it is absent.
+    pub fn view_optional_op(&self, word: Word) -> Option<Op<'_>> {
+        self.arena()[Ix(word)].is_op().then(|| self.view_op(word))
+    }
+
+    /// The word for an op. It is an error if that is stale or from another function.
+    pub fn take_op(&mut self, op: OpId) -> Option<Word> {
+        self.resolve(op.0).map(|ix| ix.0).map_err(|error| self.refuse(error)).ok()
+    }
+
+    /// The list of those words. Even if it is empty, it is not absent.
+    pub fn take_list(&mut self, words: &[Word]) -> Word {
+        self.lists.add(words.iter().copied())
+    }
+
+    /// The items of a list.
+    pub fn view_list(&self, list: Word) -> &[Word] {
+        self.lists.get(list)
+    }
+
+    pub(crate) fn root(&self) -> Word {
+        self.root.0
+    }
+
+    pub(crate) fn recorded(&mut self) -> &mut Recorded {
+        &mut self.lists.recorded
+    }
+}
+
+/// What matchers have found at the present root.
+#[derive(Default)]
+pub(crate) struct Recorded {
+    /// The address in memory of each matcher that has run, and where its matches are.
+    pub(crate) runs: Vec<(usize, Range<usize>)>,
+    /// Those of one run are in order of site. They are out of date while there is no run.
+    pub(crate) matches: Vec<Match>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Match {
+    pub(crate) site: usize,
+    pub(crate) rewriter: usize,
+    /// A list.
+    pub(crate) arguments: Word,
+}
