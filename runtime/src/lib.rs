@@ -28,6 +28,7 @@ pub use ir::{
 };
 pub use num::{Float, FloatKind, Int, IntOperand, Rounding};
 pub use rewrite::{Builder, Described, Group, Refusal, RewriteError, Rewriter, Rule, RuleSet};
+pub use text::ParseError;
 pub use verify::VerifyError;
 
 /// Declares a dialect: its ops, types and attributes.

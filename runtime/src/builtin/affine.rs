@@ -40,6 +40,17 @@ pub enum AffineOp {
 }
 
 impl AffineOp {
+    /// How it is written.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Mul => "*",
+            Self::Mod => "mod",
+            Self::FloorDiv => "floordiv",
+            Self::CeilDiv => "ceildiv",
+        }
+    }
+
     fn fold(self, a: i64, b: i64) -> Option<i64> {
         match self {
             Self::Add => a.checked_add(b),
@@ -84,6 +95,11 @@ impl<'c> AffineExpr<'c> {
     fn node(self) -> AffineNode {
         let zero = AffineNode { shape: Shape::Constant(0), has_dim: false };
         self.cx.storage().affine.get(self.id.0).copied().unwrap_or(zero)
+    }
+
+    /// The context that it belongs to.
+    pub fn context(self) -> &'c Context {
+        self.cx
     }
 
     /// What this expression is, with its parts.

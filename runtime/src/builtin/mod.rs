@@ -24,7 +24,6 @@ pub use list::{Attributes, Types};
 pub use location::{FileRange, Location};
 pub use types::{DYNAMIC, FunctionType, Signedness, Type, TypeKind};
 
-#[allow(unused_imports)]
 pub(crate) use {
     dense::Layout,
     number::{encode_integer, integer_width},

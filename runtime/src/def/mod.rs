@@ -4,6 +4,8 @@ mod builtin_ops;
 pub mod constraint;
 mod dialect;
 pub mod field;
+#[doc(hidden)]
+pub mod format;
 mod groups;
 mod infer;
 mod op;

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::{DialectDef, Spelling};
 use crate::eval::{Datum, Outcome};
+use crate::text::Syntax;
 use crate::{AttrId, Attribute, Context, Op, Type, TypeId};
 
 /// A declared op.
@@ -58,6 +59,8 @@ pub struct OpDef {
     pub infer: Option<InferHook>,
     /// Computes the results from the operands.
     pub eval: Option<EvalHook>,
+    /// Its custom form.
+    pub syntax: Syntax,
 }
 
 type VerifyHook = fn(Op<'_>) -> Result<(), String>;
@@ -93,6 +96,7 @@ impl OpDef {
             verify: None,
             infer: None,
             eval: None,
+            syntax: Syntax::GENERIC,
         }
     }
 

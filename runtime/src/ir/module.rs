@@ -19,6 +19,7 @@ pub struct Module {
     pub(crate) outer: Option<Arc<Module>>,
     /// The block of the outer arena that holds the root op and nothing else.
     pub(crate) top: Ix,
+    pub(crate) resources: Arc<Vec<crate::text::Resource>>,
 }
 
 impl Module {
@@ -47,6 +48,7 @@ impl Module {
             functions: Vec::new(),
             vacant_slots: Vec::new(),
             outer: None,
+            resources: Arc::default(),
             top,
         }
     }
@@ -60,6 +62,7 @@ impl Module {
             functions: Vec::new(),
             vacant_slots: Vec::new(),
             outer,
+            resources: self.resources.clone(),
             top,
         }
     }

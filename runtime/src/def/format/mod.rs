@@ -1,0 +1,3 @@
+//! Custom forms.
+
+mod params;
