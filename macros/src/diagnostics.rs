@@ -76,7 +76,7 @@ pub fn check_depth(tokens: &TokenStream) -> syn::Result<()> {
         let mut chain = Chain::default();
         for token in tokens {
             chain.advance(&token);
-            let depth = outer + chain.operators;
+            let depth = outer + chain.operators + chain.open_angles * BRACKET_DEPTH;
             if depth > MAX_DEPTH {
                 let brackets = MAX_DEPTH / BRACKET_DEPTH;
                 let message = format!(
@@ -97,7 +97,9 @@ pub fn check_depth(tokens: &TokenStream) -> syn::Result<()> {
 struct Chain {
     operators: usize,
     /// Generic arguments and closure parameters hold commas without being in a group.
-    open_lists: usize,
+    open_angles: usize,
+    bars: usize,
+    starts_arrow: bool,
     after_braces: bool,
     after_hash: bool,
 }
@@ -110,14 +112,19 @@ impl Chain {
         ];
         let after_braces = std::mem::take(&mut self.after_braces);
         let after_hash = std::mem::take(&mut self.after_hash);
+        let starts_arrow = std::mem::take(&mut self.starts_arrow);
         match token {
             TokenTree::Punct(punct) => match punct.as_char() {
                 ';' => *self = Chain::default(),
-                ',' => self.operators = self.open_lists,
+                ',' => self.operators = self.bars,
                 '#' => self.after_hash = true,
                 ':' if punct.spacing() == Spacing::Joint => {}
                 other => {
-                    self.open_lists += usize::from(matches!(other, '<' | '|'));
+                    self.starts_arrow = other == '-' && punct.spacing() == Spacing::Joint;
+                    self.bars += usize::from(other == '|');
+                    self.open_angles += usize::from(other == '<');
+                    self.open_angles =
+                        self.open_angles.saturating_sub(usize::from(other == '>' && !starts_arrow));
                     self.operators += 1;
                 }
             },

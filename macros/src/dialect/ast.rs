@@ -4,6 +4,7 @@ use proc_macro2::{Ident, Span};
 use syn::{Attribute, Expr, LitInt, LitStr, Path, Visibility};
 
 use super::field_type::FieldType;
+use super::format::Compiled;
 use crate::diagnostics::Diagnostics;
 use crate::shape::{Arity, ConstraintSyntax, OpShape};
 
@@ -16,6 +17,8 @@ pub struct Dialect {
     pub compatible: Option<Expr>,
     pub constants: Option<Path>,
     pub items: Vec<Item>,
+    /// Each `const NAME: &str = "..";`, a format that ops share.
+    pub formats: Vec<(Ident, LitStr)>,
     /// Those that belong to no named item.
     pub errors: Diagnostics,
 }
@@ -95,14 +98,26 @@ pub struct Op {
     pub verify: Option<Expr>,
     pub infer: Option<Expr>,
     pub eval: Option<Expr>,
+    pub format: Option<Format>,
+    pub parse: Option<Expr>,
+    pub print: Option<Expr>,
+    pub value_name: Option<Expr>,
+    pub implicit_terminator: Option<Ident>,
     pub params: Vec<TypeParam>,
     pub operands: Vec<Group>,
     pub results: Vec<Group>,
     pub fields: Vec<Field>,
     pub regions: Vec<Part>,
     pub successors: Vec<Part>,
-    /// Set by the checker.
+    /// Set by the checker, as is `compiled`.
     pub shape: Option<OpShape>,
+    pub compiled: Option<Compiled>,
+}
+
+pub enum Format {
+    Text(LitStr),
+    /// The name of a `const`.
+    Shared(Ident),
 }
 
 impl Op {

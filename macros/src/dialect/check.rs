@@ -21,6 +21,9 @@ pub struct Scope {
     pub items: Vec<(String, Keyword)>,
     keywords: HashMap<String, Keyword>,
     pub enums: HashMap<String, usize>,
+    /// The declared types that have no parameters.
+    pub plain_types: HashSet<String>,
+    pub formats: Vec<(Ident, LitStr)>,
 }
 
 impl Scope {
@@ -39,12 +42,20 @@ pub fn check(dialect: &mut Dialect) -> DialectShape {
         dialect.items.iter().map(|item| (item.ident.to_string(), item.keyword)).collect();
     let enums = dialect.items.iter().filter(|item| matches!(item.body, Some(Body::Enum(_))));
     let enums = enums.map(|item| item.ident.to_string()).zip(0..).collect();
+    check_members(dialect.formats.iter().map(|(ident, _)| ident), &[], &mut dialect.errors);
+    let formats = std::mem::take(&mut dialect.formats);
+    let is_plain =
+        |item: &&Item| matches!(&item.body, Some(Body::Parametric(body)) if body.params.is_empty());
+    let plain_types =
+        dialect.items.iter().filter(is_plain).map(|item| item.ident.to_string()).collect();
     let scope = Scope {
         module: dialect.ident.clone(),
         name,
         keywords: items.iter().cloned().collect(),
         items,
         enums,
+        formats,
+        plain_types,
     };
 
     let mut shape = DialectShape {
@@ -74,7 +85,9 @@ fn check_item(item: &mut Item, scope: &Scope, shape: &mut DialectShape) {
                 let names_symbol = field.ident == "sym_name" || field.ident == "sym_visibility";
                 check_field(field, rename_all.filter(|_| !names_symbol), scope, errors);
             }
-            op.shape = Some(signature::check(ident, full_name, op, scope, errors));
+            let checked = signature::check(ident, full_name, op, scope, errors);
+            op.compiled = signature::check_format(op, &checked, scope, errors);
+            op.shape = Some(checked);
             shape.ops.extend(op.shape.clone());
         }
         Some(Body::Enum(body)) => {
@@ -87,12 +100,13 @@ fn check_item(item: &mut Item, scope: &Scope, shape: &mut DialectShape) {
             body.params.iter_mut().for_each(|param| check_field(param, *rename_all, scope, errors));
             check_members(body.params.iter().map(|param| &param.ident), &["new", "get"], errors);
             check_text_names(&body.params, &[], errors);
-            let may_be_left_out = |param: &Field| param.optional || param.default.is_some();
-            let after_optional = body.params.iter().skip_while(|param| !may_be_left_out(param));
-            for param in after_optional.filter(|param| !body.named && !may_be_left_out(param)) {
-                let message =
-                    "a required parameter cannot follow an optional one, unless they are in braces";
-                errors.error(param.ident.span(), message);
+            for param in
+                body.params.iter().rev().skip(1).rev().filter(|param| param.optional && !body.named)
+            {
+                errors.error(
+                    param.ident.span(),
+                    "only the last parameter can be optional, unless they are in braces",
+                );
             }
             shape.types.extend((*keyword == Keyword::Type).then(|| ident.to_string()));
         }

@@ -50,80 +50,80 @@ impl Parse for FieldType {
     }
 }
 
-/// The two Rust types of a field.
+/// The Rust types of a field, for use where the runtime is in scope as `__drr`.
 pub struct RustTypes {
     /// Implements `AttrConstraint`, and has no free lifetime.
     pub constraint: TokenStream,
     /// Its view, with the lifetime `'a`.
     pub view: TokenStream,
+    /// `<constraint as AttrConstraint>`. If it is always reached so, rustc reports a missing impl only once.
+    pub items: TokenStream,
 }
 
+/// A constraint and its view.
+type Pair = (TokenStream, TokenStream);
+
 impl FieldType {
-    pub fn rust_types(&self, krate: &TokenStream) -> RustTypes {
-        let mut types = self.item_types(krate);
+    pub fn rust_types(&self) -> RustTypes {
+        let (path, span) = (&self.path, self.path.span());
+        let items = |constraint: &TokenStream| quote_spanned!(span=> <#constraint as __drr::field::AttrConstraint>);
+        let (mut constraint, mut view) = match self.declared {
+            Some(Keyword::Enum | Keyword::Flags) => owned(quote!(#path)),
+            Some(_) => borrowed(quote!(#path)),
+            None => builtin(path).unwrap_or_else(|| {
+                let constraint =
+                    quote_spanned!(span=> __drr::def::support::Elided<fn(&'static ()) -> #path>);
+                let items = items(&constraint);
+                (constraint, quote_spanned!(span=> #items::View<'a>))
+            }),
+        };
         for depth in 0..self.lists {
-            let item = &types.constraint;
-            types = if depth == 0 && self.path.is_ident("i64") {
-                RustTypes { constraint: quote!(#krate::field::I64List), view: quote!(&'a [i64]) }
-            } else {
-                RustTypes {
-                    constraint: quote!(#krate::field::ListOf<#item>),
-                    view: quote!(#krate::field::List<'a, #item>),
-                }
+            (constraint, view) = match depth == 0 && path.is_ident("i64") {
+                true => (quote!(__drr::field::I64List), quote!(&'a [i64])),
+                false => (
+                    quote_spanned!(span=> __drr::field::ListOf<#constraint>),
+                    quote!(__drr::field::List<'a, #constraint>),
+                ),
             };
         }
-        types
+        RustTypes { items: items(&constraint), constraint, view }
     }
 
     /// Whether the name is that of a field type which needs no import.
     pub fn is_builtin(&self) -> bool {
-        builtin(&self.path, &TokenStream::new()).is_some()
-    }
-
-    fn item_types(&self, krate: &TokenStream) -> RustTypes {
-        let path = &self.path;
-        match self.declared {
-            Some(Keyword::Enum | Keyword::Flags) => owned(quote!(#path)),
-            Some(_) => borrowed(quote!(#path)),
-            None => builtin(path, krate).unwrap_or_else(|| {
-                let constraint = quote_spanned!(path.span()=> #krate::def::support::Elided<fn(&'static ()) -> #path>);
-                let view = quote_spanned!(path.span()=> <#constraint as #krate::field::AttrConstraint>::View<'a>);
-                RustTypes { constraint, view }
-            }),
-        }
+        builtin(&self.path).is_some()
     }
 }
 
-fn owned(ty: TokenStream) -> RustTypes {
-    RustTypes { constraint: ty.clone(), view: ty }
+fn owned(ty: TokenStream) -> Pair {
+    (ty.clone(), ty)
 }
 
-fn borrowed(ty: TokenStream) -> RustTypes {
-    RustTypes { constraint: quote!(#ty<'static>), view: quote!(#ty<'a>) }
+fn borrowed(ty: TokenStream) -> Pair {
+    (quote!(#ty<'static>), quote!(#ty<'a>))
 }
 
-fn builtin(path: &Path, krate: &TokenStream) -> Option<RustTypes> {
-    let viewed = |constraint, view| RustTypes { constraint, view };
+fn builtin(path: &Path) -> Option<Pair> {
     let name = path.get_ident()?.to_string();
     Some(match name.as_str() {
         "bool" | "i8" | "i16" | "i32" | "i64" | "u8" | "u16" | "u32" | "u64" | "usize" | "f32"
         | "f64" => owned(quote!(#path)),
         "i1" => owned(quote!(bool)),
-        "index" => viewed(quote!(#krate::constraint::Index), quote!(i64)),
+        "index" => (quote!(__drr::constraint::Index), quote!(i64)),
         "ui8" | "ui16" | "ui32" | "ui64" => owned(primitive("u", &name)),
         "si8" | "si16" | "si32" | "si64" => {
             let width = name[2..].parse::<TokenStream>().ok()?;
-            viewed(quote!(#krate::constraint::Signed<#width>), primitive("i", &name))
+            (quote!(__drr::constraint::Signed<#width>), primitive("i", &name))
         }
-        "String" => viewed(quote!(::std::string::String), quote!(&'a str)),
-        "Symbol" => viewed(quote!(#krate::field::Symbol), quote!(&'a str)),
-        "Unit" => viewed(quote!(#krate::field::Unit), quote!(())),
-        "Typed" => viewed(quote!(#krate::field::Typed), quote!(#krate::Attribute<'a>)),
-        "Int" | "Float" => owned(quote!(#krate::#path)),
-        "Any" | "Attribute" => borrowed(quote!(#krate::Attribute)),
-        "Type" => borrowed(quote!(#krate::Type)),
+        "String" => (quote!(::std::string::String), quote!(&'a str)),
+        "Symbol" => (quote!(__drr::field::Symbol), quote!(&'a str)),
+        "Unit" => (quote!(__drr::field::Unit), quote!(())),
+        "Typed" => (quote!(__drr::field::Typed), quote!(__drr::Attribute<'a>)),
+        "Int" | "Float" => owned(quote!(__drr::#path)),
+        "Any" | "Attribute" => borrowed(quote!(__drr::Attribute)),
+        "Type" => borrowed(quote!(__drr::Type)),
         "FunctionType" | "SymbolRef" | "DenseElements" | "DenseArray" | "Dictionary"
-        | "AffineMap" => borrowed(quote!(#krate::builtin::#path)),
+        | "AffineMap" => borrowed(quote!(__drr::builtin::#path)),
         _ => return None,
     })
 }

@@ -1,15 +1,18 @@
 //! `dialect!`: parse, check, emit.
 //!
-//! Each item collects its own errors. One that has any becomes an alias of its error, which silences whatever
+//! Each item collects its own errors. One that has any becomes a type that holds its error, which silences whatever
 //! mentions it, and the other items are emitted as usual.
 
 mod ast;
 mod check;
 mod emit;
 mod field_type;
+mod format;
 mod options;
 mod parse;
 mod signature;
+#[cfg(test)]
+mod tests;
 
 use proc_macro2::{TokenStream, TokenTree};
 

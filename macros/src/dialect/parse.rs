@@ -5,10 +5,10 @@ use quote::{ToTokens, format_ident};
 use syn::buffer::Cursor;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Token, braced, bracketed, parenthesized, token};
+use syn::{LitStr, Token, braced, bracketed, parenthesized, token};
 
 use super::ast::{
-    Body, CaseTerm, Dialect, Enum, EnumCase, Field, Group, GroupType, Item, Keyword, Op,
+    Body, CaseTerm, Dialect, Enum, EnumCase, Field, Format, Group, GroupType, Item, Keyword, Op,
     Parametric, Part, TypeParam,
 };
 use super::field_type::FieldType;
@@ -25,7 +25,7 @@ const KEYWORDS: [(&str, Keyword); 5] = [
 ];
 
 /// Each is the name of a field of the runtime's `OpDef`.
-const OP_FLAGS: [&str; 10] = [
+const OP_FLAGS: [&str; 11] = [
     "pure",
     "commutative",
     "terminator",
@@ -36,6 +36,7 @@ const OP_FLAGS: [&str; 10] = [
     "single_block",
     "no_terminator",
     "same_size",
+    "default_dialect",
 ];
 
 /// Parses all of a group, so that an unexpected end is blamed on its closing bracket.
@@ -95,6 +96,7 @@ impl Parse for Dialect {
             compatible: options.hook("compatible"),
             constants: options.list("constants", "dialect", syn::Path::parse_mod_style),
             items: Vec::new(),
+            formats: Vec::new(),
             errors: Diagnostics::default(),
         };
         options.finish("a dialect", &mut dialect.errors);
@@ -102,7 +104,9 @@ impl Parse for Dialect {
         braced!(body in input);
         for (tokens, end) in split_items(body.parse()?) {
             let mut item = None;
-            let parsed = parse_until(tokens, end, |input| parse_item(input, &mut item));
+            let parsed = parse_until(tokens, end, |input| {
+                parse_item(input, &mut item, &mut dialect.formats)
+            });
             item.as_mut().map_or(&mut dialect.errors, |item| &mut item.errors).ok(parsed);
             dialect.items.extend(item);
         }
@@ -118,11 +122,16 @@ impl Parse for Dialect {
 fn split_items(body: TokenStream) -> Vec<(TokenStream, Span)> {
     let tokens: Vec<TokenTree> = body.into_iter().collect();
     let is_punct = |token: &TokenTree, wanted| matches!(token, TokenTree::Punct(punct) if punct.as_char() == wanted);
+    let is_keyword = |word: &Ident| KEYWORDS.iter().any(|(keyword, _)| word == keyword);
     let (mut items, mut start, mut past_options) = (Vec::new(), 0, false);
     for (index, token) in tokens.iter().enumerate() {
         past_options |= matches!(token, TokenTree::Ident(word) if word != "pub");
         let next_item_follows = match &tokens[index + 1..] {
-            [TokenTree::Ident(_), TokenTree::Ident(_), ..] => true,
+            [TokenTree::Ident(first), TokenTree::Ident(second), ..] => {
+                first == "pub"
+                    || !(is_keyword(second)
+                        || matches!(token, TokenTree::Ident(word) if is_keyword(word)))
+            }
             [next, ..] => is_punct(next, '#'),
             [] => true,
         };
@@ -136,9 +145,22 @@ fn split_items(body: TokenStream) -> Vec<(TokenStream, Span)> {
 }
 
 /// Sets `slot` as soon as the item has a name, so that it is known even if the rest is wrong.
-fn parse_item(input: ParseStream<'_>, slot: &mut Option<Item>) -> syn::Result<()> {
+fn parse_item(
+    input: ParseStream<'_>,
+    slot: &mut Option<Item>,
+    formats: &mut Vec<(Ident, LitStr)>,
+) -> syn::Result<()> {
     const EXPECTED: &str = "expected `op`, `enum`, `flags`, `type` or `attr`";
     let mut options: Options = input.parse()?;
+    if input.parse::<Option<Token![const]>>()?.is_some() {
+        let ident = input.parse()?;
+        input
+            .parse::<Token![:]>()
+            .and_then(|_| input.parse::<syn::Type>())
+            .and_then(|_| input.parse::<Token![=]>())?;
+        formats.push((ident, input.parse()?));
+        return parse_end(input, false);
+    }
     let mut errors = Diagnostics::default();
     if let Some(public) = input.parse::<Option<Token![pub]>>()? {
         errors.error(public.span, "all in a dialect is public; remove `pub`");
@@ -310,6 +332,11 @@ fn parse_op(
         verify: options.hook("verify"),
         infer: options.hook("infer"),
         eval: options.hook("eval"),
+        format: options.assigned("format"),
+        parse: options.hook("parse"),
+        print: options.hook("print"),
+        value_name: options.hook("value_name"),
+        implicit_terminator: options.list("implicit_terminator", "Op", Ident::parse),
         ..Op::default()
     };
     options.finish("an op", errors);
@@ -341,6 +368,16 @@ fn parse_op(
     }
     parse_end(input, after_braces)?;
     Ok(op)
+}
+
+impl Parse for Format {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        if input.peek(syn::Ident) {
+            input.parse().map(Format::Shared)
+        } else {
+            input.parse().map(Format::Text)
+        }
+    }
 }
 
 fn parse_results(input: ParseStream<'_>, errors: &mut Diagnostics) -> syn::Result<Vec<Group>> {

@@ -4,8 +4,9 @@ use proc_macro2::Ident;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use super::ast::{self, GroupType, Keyword, OPERAND_SEGMENTS, Op, Part, RESULT_SEGMENTS};
+use super::ast::{self, Format, GroupType, Keyword, OPERAND_SEGMENTS, Op, Part, RESULT_SEGMENTS};
 use super::check::{Scope, check_members, check_text_names};
+use super::format::{self, Compiled};
 use crate::diagnostics::{Diagnostics, did_you_mean};
 use crate::shape::{
     Arity, Constraint, ConstraintSyntax, Field, Group, OpShape, Presence, RegionShape,
@@ -73,6 +74,14 @@ pub fn check(
     if errors.len() == before {
         check_params_are_used(op, &shape, errors);
     }
+    // Rules get a type that has no parameters from the runtime's inference, as they do what `infer` gives.
+    let is_plain = |group: &Group| matches!(&group.ty, TypeExpr::Constraint(set) if scope.plain_types.contains(&set.to_string()));
+    let is_open = |group: &Group| {
+        matches!(&group.ty, TypeExpr::Constraint(set) if set.exact().is_none()) && !is_plain(group)
+    };
+    let results = || shape.results.iter();
+    shape.has_infer |= results().any(is_plain)
+        && results().all(|group| group.arity == Arity::One && !is_open(group));
     check_flags(op, errors);
     check_parts(op, scope, errors);
     shape
@@ -216,13 +225,13 @@ fn check_flags(op: &Op, errors: &mut Diagnostics) {
             "symbol_table" => {
                 (matches!(op.regions[..], [Part { arity: Arity::One, .. }]), "exactly one region")
             }
-            "isolated" | "graph_region" | "single_block" | "no_terminator" => {
+            "isolated" | "graph_region" | "single_block" | "no_terminator" | "default_dialect" => {
                 (has_regions, "a region")
             }
             _ => continue,
         };
         if !holds {
-            errors.error(flag.span(), format!("a `#[{flag}]` op needs {need}"));
+            errors.error(flag.span(), format!("an op with `#[{flag}]` needs {need}"));
         }
     }
     if let Some(constant) = &op.constant {
@@ -259,12 +268,42 @@ fn check_parts(op: &Op, scope: &Scope, errors: &mut Diagnostics) {
     if let Some(first) = op.successors.first().filter(|_| op.flag("terminator").is_none()) {
         errors.error(first.ident.span(), "an op with successors must be a `#[terminator]`");
     }
-    for parent in &op.parents {
+    for other in op.parents.iter().chain(&op.implicit_terminator) {
         let ops = scope
             .items
             .iter()
             .filter(|(_, keyword)| *keyword == Keyword::Op)
             .map(|(name, _)| name.clone());
-        find("op", parent, &ops.collect::<Vec<_>>(), errors);
+        find("op", other, &ops.collect::<Vec<_>>(), errors);
     }
+}
+
+/// The op's format, if it has one.
+pub fn check_format(
+    op: &Op,
+    shape: &OpShape,
+    scope: &Scope,
+    errors: &mut Diagnostics,
+) -> Option<Compiled> {
+    // A mistake in the signature would only be reported again.
+    let signature_is_sound = errors.is_empty();
+    match (&op.format, &op.parse, &op.print) {
+        (Some(_), Some(hook), _) | (Some(_), _, Some(hook)) => {
+            errors.error(
+                hook.span(),
+                "this op has a `format`; call Rust from that with `custom<Name>(..)`",
+            );
+        }
+        (None, Some(hook), None) => errors.error(hook.span(), "`parse` needs `print` beside it"),
+        (None, None, Some(hook)) => errors.error(hook.span(), "`print` needs `parse` beside it"),
+        _ => {}
+    }
+    let (text, span) = match op.format.as_ref()? {
+        Format::Text(text) => (text, text.span()),
+        Format::Shared(ident) => {
+            let names: Vec<String> = scope.formats.iter().map(|(name, _)| name_of(name)).collect();
+            (&scope.formats[find("`const`", ident, &names, errors)?].1, ident.span())
+        }
+    };
+    signature_is_sound.then(|| format::compile(&text.value(), span, shape, errors))
 }

@@ -51,6 +51,11 @@ impl Constraint {
         }
     }
 
+    /// Whether it is one Rust type, of which nothing is known here.
+    pub fn is_opaque(&self) -> bool {
+        matches!(self, Constraint::Union(_, atoms) if matches!(atoms.as_slice(), [Atom::Opaque(_)]))
+    }
+
     /// Whether `other` surely allows every type that `self` allows.
     pub fn implies(&self, other: &Constraint) -> bool {
         match (self, other) {

@@ -5,4 +5,10 @@
 mod ops;
 
 pub use ops::arith::arith;
+pub use ops::cf::cf;
 pub use ops::func::func;
+pub use ops::scf::scf;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/dialects.md")]
+struct DialectsManual;

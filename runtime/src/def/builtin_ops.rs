@@ -4,10 +4,11 @@ crate::dialect! {
     /// The ops that every context has.
     pub mod builtin {
         /// Holds functions and other symbols.
-        #[isolated, symbol, symbol_table, graph_region, verify(verify_module)]
+        #[isolated, symbol, symbol_table, graph_region, default_dialect, verify(verify_module)]
+        #[format = "($sym_name^)? attr-dict-with-keyword $body"]
         op Module { sym_name: Option<String>, sym_visibility: Option<String>, body: Region };
         /// Stands for a conversion between types that a later pass will make.
-        #[pure, verify(verify_cast)]
+        #[pure, verify(verify_cast), format = "($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict"]
         op UnrealizedConversionCast(inputs: [Any]) -> (outputs: [Any]);
     }
 }

@@ -15,7 +15,7 @@
 use std::marker::PhantomData;
 
 use crate::builtin::{Signedness, TypeKind};
-use crate::{FloatKind, Type, TypeId};
+use crate::{Context, FloatKind, Type, TypeId};
 
 /// A set of types.
 #[diagnostic::on_unimplemented(
@@ -26,6 +26,9 @@ pub trait TypeConstraint {
     /// The type, if it is the only one in the set. A result with such a constraint needs no annotation.
     const EXACT: Option<TypeId> = None;
 
+    /// As `EXACT`, for a type that has to be made in a context.
+    const ONLY: Option<fn(&Context) -> TypeId> = None;
+
     /// Whether `ty` is in the set.
     fn accepts(ty: Type<'_>) -> bool;
 }
@@ -35,6 +38,7 @@ macro_rules! plain_constraints {
         $(#[$doc])*
         pub struct $name;
 
+        #[diagnostic::do_not_recommend]
         impl TypeConstraint for $name {
             #[inline]
             fn accepts(ty: Type<'_>) -> bool {
@@ -65,6 +69,7 @@ macro_rules! containers {
         $(#[$doc])*
         pub struct $name<E = Any>(PhantomData<E>);
 
+        #[diagnostic::do_not_recommend]
         impl<E: TypeConstraint> TypeConstraint for $name<E> {
             #[inline]
             fn accepts(ty: Type<'_>) -> bool {
@@ -104,6 +109,7 @@ pub type BoolLike = Like<Signless<1>>;
 /// What the macros spell `A | B`.
 pub struct Or<A, B>(PhantomData<(A, B)>);
 
+#[diagnostic::do_not_recommend]
 impl<A: TypeConstraint, B: TypeConstraint> TypeConstraint for Or<A, B> {
     #[inline]
     fn accepts(ty: Type<'_>) -> bool {
@@ -116,6 +122,7 @@ macro_rules! exact_types {
         $(#[$doc])*
         pub struct $name $(<const $parameter: u32>)?;
 
+        #[diagnostic::do_not_recommend]
         impl $(<const $parameter: u32>)? TypeConstraint for $name $(<$parameter>)? {
             const EXACT: Option<TypeId> = $id;
 

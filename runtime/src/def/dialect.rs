@@ -98,14 +98,18 @@ pub enum Spelling {
     Attribute,
     /// As a number without its type.
     Number(TypeId),
+    /// As a string, which no type follows.
+    String,
+    /// As a type.
+    Type,
     /// By being there at all.
     Unit,
     /// As `[a, b]`.
     List(&'static Spelling),
     /// As the keywords of an enum that is stored as a bare integer.
     Keywords(&'static EnumDef),
-    /// As the `<parameters>` of a declared attribute.
-    Parametric(&'static ParametricDef),
+    /// As the `<parameters>` of a declared attribute. The function lets a definition refer to itself.
+    Parametric(fn() -> &'static ParametricDef),
 }
 
 impl Spelling {

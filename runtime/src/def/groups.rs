@@ -7,7 +7,7 @@ use crate::{Op, TypeId};
 
 /// The positions that each group covers, in order.
 #[derive(Clone)]
-struct Ranges<'a, I> {
+pub(super) struct Ranges<'a, I> {
     arities: I,
     /// The size of each group that is still to come; empty if counting tells.
     segments: &'a [i64],
@@ -19,7 +19,7 @@ struct Ranges<'a, I> {
 impl<'a, I: Iterator<Item = Arity> + Clone> Ranges<'a, I> {
     /// Gives each optional or variadic group an equal share. `None` if `total` does not divide so.
     #[inline]
-    fn counted(arities: I, total: usize) -> Option<Self> {
+    pub(super) fn counted(arities: I, total: usize) -> Option<Self> {
         let (mut fixed, mut variable, mut most) = (0, 0, usize::MAX);
         for arity in arities.clone() {
             match arity {

@@ -39,10 +39,11 @@ impl Bindings {
         rule: &TypeRule,
         field: impl FnOnce(usize) -> Option<Attribute<'c>>,
     ) -> Option<Type<'c>> {
-        let param =
-            |index: usize| Some(cx.ty(self.0.get(index)?.or(def.params.get(index)?.exact)?));
+        let param = |index: usize| {
+            Some(cx.ty(self.0.get(index)?.or_else(|| def.params.get(index)?.single(cx))?))
+        };
         match *rule {
-            TypeRule::In(ref set) => set.exact.map(|ty| cx.ty(ty)),
+            TypeRule::In(ref set) => set.single(cx).map(|ty| cx.ty(ty)),
             TypeRule::Param(index) => param(index),
             TypeRule::ElementOf(index) => Some(param(index)?.element_type()),
             TypeRule::BoolLike(index) => Some(param(index)?.with_element(TypeId::I1)),

@@ -149,6 +149,16 @@ pub struct TypeSet {
     pub accepts: fn(Type<'_>) -> bool,
     /// The type, if just one does.
     pub exact: Option<TypeId>,
+    /// The same, for a type that has to be made in a context.
+    pub only: Option<fn(&Context) -> TypeId>,
+}
+
+impl TypeSet {
+    /// The type, if the set has just one.
+    #[inline]
+    pub fn single(&self, cx: &Context) -> Option<TypeId> {
+        self.exact.or_else(|| Some(self.only?(cx)))
+    }
 }
 
 /// A declared attribute of an op, or a parameter of a type or attribute.

@@ -1,15 +1,17 @@
 //! What the code that `dialect!` emits calls. Nothing here is for direct use.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
 use super::constraint::TypeConstraint;
-use super::field::{AttrConstraint, I64List, IntoAttr};
-use super::{DialectDef, EnumDef, FieldDef, OpDef, ParametricDef, Spelling, TypeSet};
+use super::field::IntoAttr;
+use super::{EnumDef, FieldDef, GroupDef, OpDef, ParametricDef, Spelling, TypeRule, TypeSet};
 use crate::builtin::Attributes;
-use crate::{AttrId, Attribute, Context, NewOp, Op, Type, TypeId};
+use crate::text::OpPrinter;
+use crate::{AttrId, Attribute, Context, NewOp, Op, Type, TypeId, Value};
 
 /// Names a type whether or not it has a lifetime: in `fn(&'static ()) -> Path`, elision supplies one.
 pub type Elided<F> = <F as Returns>::Output;
@@ -23,45 +25,42 @@ impl<T> Returns for fn(&'static ()) -> T {
 }
 
 pub const fn type_set<C: TypeConstraint>(text: &'static str) -> TypeSet {
-    TypeSet { text, accepts: C::accepts, exact: C::EXACT }
+    TypeSet { text, accepts: C::accepts, exact: C::EXACT, only: C::ONLY }
 }
 
-pub const fn field<C: AttrConstraint>(
+pub const fn has_single_type(group: &GroupDef) -> bool {
+    matches!(&group.ty, TypeRule::In(set) if set.exact.is_some() || set.only.is_some())
+}
+
+const fn stored(
     name: &'static str,
     text: &'static str,
-    optional: bool,
-    default: Option<fn(&Context) -> AttrId>,
+    accepts: fn(Attribute<'_>) -> bool,
+    spelling: Spelling,
 ) -> FieldDef {
-    FieldDef {
-        name,
-        optional,
-        text,
-        accepts: |attr| C::read(attr).is_some(),
-        default,
-        spelling: C::SPELLING,
-    }
+    FieldDef { name, optional: false, text, accepts, default: None, spelling }
 }
 
 pub const fn segment_sizes(name: &'static str) -> FieldDef {
     let accepts = |attr: Attribute<'_>| {
         attr.as_dense_array().is_some_and(|array| array.element_type() == TypeId::I32)
     };
-    FieldDef { accepts, ..field::<I64List>(name, "array<i32>", false, None) }
+    stored(name, "array<i32>", accepts, Spelling::Attribute)
 }
 
 /// The only parameter of the attribute that wraps an enum.
 pub const fn enum_value(def: &'static EnumDef, accepts: fn(Attribute<'_>) -> bool) -> FieldDef {
-    FieldDef {
-        accepts,
-        spelling: Spelling::Keywords(def),
-        ..field::<i64>("value", "a case", false, None)
-    }
+    stored("value", "a case", accepts, Spelling::Keywords(def))
 }
 
 #[inline]
-pub fn write<C: AttrConstraint, V: IntoAttr<C>>(cx: &Context, value: V) -> Option<AttrId> {
+pub fn write<C, V: IntoAttr<C>>(
+    cx: &Context,
+    value: V,
+    accepts: fn(Attribute<'_>) -> bool,
+) -> Option<AttrId> {
     let id = value.into_attr(cx);
-    (V::ALWAYS_VALID || C::read(cx.attr(id)).is_some()).then_some(id)
+    (V::ALWAYS_VALID || accepts(cx.attr(id))).then_some(id)
 }
 
 /// Whether `op` is a `def` with all the parts that the accessors of its view return.
@@ -76,7 +75,7 @@ pub fn is_viewable(op: Op<'_>, def: &'static OpDef) -> bool {
 #[inline]
 #[track_caller]
 pub fn part<T>(part: Option<T>) -> T {
-    part.expect("an op's results cannot be read while their types are being inferred")
+    part.expect("this part is not there: results do not exist during `infer`, and parameters must match their declaration")
 }
 
 #[inline]
@@ -89,11 +88,6 @@ where
 {
     let group = group.unwrap_or_default();
     all.skip(group.start).take(group.len())
-}
-
-pub const fn constants_of(dialect: &DialectDef) -> Option<&'static OpDef> {
-    assert!(dialect.constants.is_some(), "this dialect has no `#[constant]` op");
-    dialect.constants
 }
 
 impl NewOp {
@@ -227,4 +221,31 @@ pub fn infer<V, S: Subject<V>, R: Inferred>(
     function: impl FnOnce(S) -> R,
 ) -> Option<SmallVec<[TypeId; 2]>> {
     function(S::from_view(view)).into_types()
+}
+
+#[inline]
+pub fn print<'p, V, S: Subject<V>>(
+    printer: &mut OpPrinter<'p>,
+    view: V,
+    function: impl FnOnce(&mut OpPrinter<'p>, S),
+) {
+    function(printer, S::from_view(view));
+}
+
+pub fn value_name<'a, V: Into<Op<'a>> + Copy, S: Subject<V>, N: Into<Cow<'static, str>>>(
+    view: V,
+    value: Value<'a>,
+    function: impl FnOnce(S, Value<'a>) -> Option<N>,
+) -> Option<Cow<'static, str>> {
+    let op = view.into();
+    is_viewable(op, op.def()?).then(|| function(S::from_view(view), value))?.map(Into::into)
+}
+
+/// Names each of several results as it is declared.
+pub fn result_name(op: Op<'_>, value: Value<'_>) -> Option<Cow<'static, str>> {
+    op.def()?
+        .results
+        .get(value.index())
+        .filter(|_| !value.is_argument())
+        .map(|group| group.name.into())
 }

@@ -21,7 +21,10 @@ impl Emitter<'_> {
             .into_iter()
             .chain(body.cases.iter().map(|case| (case.keyword.as_str(), case.value)));
         let (keywords, values): (Vec<_>, Vec<u64>) = cases.unzip();
-        let separator = body.separator.as_ref().map_or(", ".to_owned(), syn::LitStr::value);
+        let separator = body
+            .separator
+            .as_ref()
+            .map_or(if body.repr.is_some() { " | " } else { ", " }.to_owned(), syn::LitStr::value);
         let separator = option(flags.then(|| quote!(#separator)));
         let ty = format_ident!("I{}", body.repr.unwrap_or(64));
 
@@ -39,7 +42,7 @@ impl Emitter<'_> {
                     quote!(attr.params_of(&#attr_def)?.get(0)?),
                     quote!(cx.dialect_attr(&#attr_def, &[value]).id()),
                 );
-                (Some(wrapper), quote!(Parametric(&#attr_def)), read, write)
+                (Some(wrapper), quote!(Parametric(|| &#attr_def)), read, write)
             }
         };
         let definition = quote! {
@@ -49,6 +52,7 @@ impl Emitter<'_> {
             static #def: #krate::def::EnumDef =
                 #krate::def::EnumDef { cases: &[#((#keywords, #values)),*], separator: #separator, ty: #krate::TypeId::#ty };
 
+            #[diagnostic::do_not_recommend]
             impl #krate::field::AttrConstraint for #ident {
                 type View<'a> = #ident;
                 const SPELLING: #krate::def::Spelling = #krate::def::Spelling::#spelling;
@@ -59,6 +63,7 @@ impl Emitter<'_> {
                 }
             }
 
+            #[diagnostic::do_not_recommend]
             impl #krate::field::IntoAttr<#ident> for #ident {
                 const ALWAYS_VALID: bool = true;
 

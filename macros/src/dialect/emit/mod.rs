@@ -4,6 +4,7 @@
 //! that the user's names resolve in the scope around the macro, even inside a function.
 
 mod enums;
+mod format;
 mod op;
 mod parametric;
 mod view;
@@ -25,6 +26,8 @@ use crate::shape::DialectShape;
 struct Emitter<'a> {
     krate: &'a TokenStream,
     module: &'a Ident,
+    /// The dialect's name in text.
+    name: &'a str,
     /// The name in text of each item, by its Rust name.
     names: HashMap<String, String>,
 }
@@ -41,7 +44,7 @@ pub fn emit(krate: &TokenStream, dialect: Dialect, shape: &DialectShape) -> Toke
     let Dialect { docs, visibility, ident: module, items, errors, compatible, constants, .. } =
         dialect;
     let names = items.iter().map(|item| (item.ident.to_string(), item.full_name.clone())).collect();
-    let emitter = Emitter { krate, module: &module, names };
+    let emitter = Emitter { krate, module: &module, name: &shape.name, names };
     let imports: Vec<Ident> = items
         .iter()
         .filter(|item| item.keyword != Keyword::Op)
@@ -77,7 +80,11 @@ pub fn emit(krate: &TokenStream, dialect: Dialect, shape: &DialectShape) -> Toke
     let compatible = option(compatible.map(|hook| quote!(#hook)));
     let constants = match constants {
         Some(path) => {
-            quote_spanned!(path.span()=> #krate::def::support::constants_of(#path::Dialect::DEF))
+            quote_spanned!(path.span()=> {
+                let constants = #path::Dialect::DEF.constants;
+                ::core::assert!(constants.is_some(), "this dialect has no `#[constant]` op");
+                constants
+            })
         }
         None => option(constant.map(|def| quote!(&#def))),
     };
@@ -99,6 +106,7 @@ pub fn emit(krate: &TokenStream, dialect: Dialect, shape: &DialectShape) -> Toke
 
         #allow
         const _: () = {
+            use #krate as __drr;
             use #module::{#(#imports),*};
 
             static __DRR_DIALECT: #krate::def::DialectDef = #krate::def::DialectDef {
@@ -126,13 +134,13 @@ pub fn emit(krate: &TokenStream, dialect: Dialect, shape: &DialectShape) -> Toke
     }
 }
 
-/// An alias of the first error. rustc says nothing more of code that uses such a type.
+/// A type that holds the first error. rustc says nothing more of code that uses such a type.
 fn failed(ident: &Ident, keyword: Keyword, errors: Diagnostics) -> Code {
     let mut errors = errors.into_errors().map(syn::Error::into_compile_error);
     let lifetime = (!matches!(keyword, Keyword::Enum | Keyword::Flags)).then(|| quote!(<'a>));
     let first = errors.next();
     Code {
-        declaration: quote!(pub type #ident #lifetime = #first; #(#errors)*),
+        declaration: quote!(pub type #ident #lifetime = [(); #first]; #(#errors)*),
         definition: TokenStream::new(),
     }
 }
@@ -160,6 +168,12 @@ fn documentation(docs: &[Attribute], fallback: &str) -> TokenStream {
     if docs.is_empty() { quote!(#[doc = #fallback]) } else { quote!(#(#docs)*) }
 }
 
+/// The runtime's path inside the anonymous constant. Unlike `$crate` it can take the user's span, so that rustc blames
+/// their token for an unmet bound.
+fn runtime_at(span: Span) -> TokenStream {
+    quote_spanned!(span=> __drr)
+}
+
 fn option(value: Option<TokenStream>) -> TokenStream {
     value.map_or_else(
         || quote!(::core::option::Option::None),
@@ -185,22 +199,30 @@ impl Emitter<'_> {
 
     /// The `FieldDef` of a field or parameter.
     fn field_def(&self, field: &Field) -> TokenStream {
-        let krate = self.krate;
-        let RustTypes { constraint, .. } = field.ty.rust_types(krate);
+        let (krate, RustTypes { constraint, items, .. }) = (self.krate, field.ty.rust_types());
         let (name, text, optional, cx) =
             (&field.text_name, field.ty.to_string(), field.optional, local("cx"));
-        let default = option(field.default.as_ref().map(|value| {
-            quote_spanned!(value.span()=> |#cx| #krate::field::IntoAttr::<#constraint>::into_attr(#value, #cx))
-        }));
-        quote!(#krate::def::support::field::<#constraint>(#name, #text, #optional, #default))
+        let default = option(field.default.as_ref().map(
+            |value| quote_spanned!(value.span()=> |#cx| __drr::field::IntoAttr::<#constraint>::into_attr(#value, #cx)),
+        ));
+        quote! {
+            #krate::def::FieldDef {
+                name: #name,
+                optional: #optional,
+                text: #text,
+                accepts: |attr| #items::read(attr).is_some(),
+                default: #default,
+                spelling: #items::SPELLING,
+            }
+        }
     }
 
     /// A method that reads a field or parameter from `attr`, an expression for an `Option<Attribute>`.
     fn field_accessor(&self, field: &Field, attr: &TokenStream) -> TokenStream {
-        let (krate, ident) = (self.krate, &field.ident);
-        let RustTypes { constraint, view } = field.ty.rust_types(krate);
+        let (krate, ident, RustTypes { view, items, .. }) =
+            (self.krate, &field.ident, field.ty.rust_types());
         let docs = documentation(&field.docs, &format!("The attribute `{}`.", field.text_name));
-        let read = quote!(#attr.and_then(<#constraint as #krate::field::AttrConstraint>::read));
+        let read = quote!(#attr.and_then(|attr| #items::read(attr)));
         match field.optional {
             true => {
                 quote!(#docs #[inline] pub fn #ident(&self) -> ::core::option::Option<#view> { #read })

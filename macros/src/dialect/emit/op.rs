@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Expr;
 use syn::spanned::Spanned;
 
-use super::{Code, Emitter, local, option};
+use super::{Code, Emitter, local, option, runtime_at};
 use crate::dialect::ast::{self, GroupType, Item, OPERAND_SEGMENTS, Op, RESULT_SEGMENTS};
 use crate::shape::{Arity, ConstraintSyntax, Group, OpShape, TypeExpr};
 
@@ -20,9 +20,11 @@ impl Emitter<'_> {
         let (krate, module, ident, name) = (self.krate, self.module, &item.ident, &shape.name);
         let mut flags: Vec<String> = op.flags.iter().map(Ident::to_string).collect();
         flags.extend(shape.pure.then(|| "pure".to_owned()));
+        flags.extend(op.implicit_terminator.as_ref().map(|_| "single_block".to_owned()));
         if op.flag("graph_region").is_some() {
             flags.extend(["single_block", "no_terminator"].map(str::to_owned));
         }
+        flags.retain(|flag| flag != "default_dialect");
         flags.sort();
         flags.dedup();
         let flags = flags.iter().map(|flag| format_ident!("{flag}"));
@@ -75,19 +77,19 @@ impl Emitter<'_> {
                 call(hook.span(), self.hook(hook), name.replace(' ', ""))
             }))
         };
-        let support = quote!(#krate::def::support);
         let verify = hook(
             &op.verify,
-            &|span, f, name| quote_spanned!(span=> |#inner| #support::verify(#view, #name, #f)),
+            &|span, f, name| quote_spanned!(span=> |#inner| __drr::def::support::verify(#view, #name, #f)),
         );
         let infer = hook(
             &op.infer,
-            &|span, f, _| quote_spanned!(span=> |#inner| #support::infer(#view, #f)),
+            &|span, f, _| quote_spanned!(span=> |#inner| __drr::def::support::infer(#view, #f)),
         );
         let eval = hook(
             &op.eval,
-            &|span, f, _| quote_spanned!(span=> |#inner, #inputs| #krate::eval::Evaluator::evaluate(#f, #view, #inputs)),
+            &|span, f, _| quote_spanned!(span=> |#inner, #inputs| __drr::eval::Evaluator::evaluate(#f, #view, #inputs)),
         );
+        let syntax = self.syntax(op, def, &inner, &view);
         quote! {
             static #def: #krate::def::OpDef = #krate::def::OpDef {
                 #(#flags: true,)*
@@ -104,6 +106,7 @@ impl Emitter<'_> {
                 verify: #verify,
                 infer: #infer,
                 eval: #eval,
+                syntax: #syntax,
                 ..#krate::def::OpDef::new(#name, &__DRR_DIALECT)
             };
         }
@@ -119,7 +122,7 @@ impl Emitter<'_> {
         let Some(syntax) = syntax else {
             return quote!(#krate::def::support::type_set::<#krate::constraint::Any>("Any"));
         };
-        let (ty, text) = (syntax.rust_type(krate), syntax.to_string());
+        let (ty, text) = (syntax.rust_type(&runtime_at(syntax.span())), syntax.to_string());
         syntax.with_suggestions(krate, quote!(#krate::def::support::type_set::<#ty>(#text)))
     }
 

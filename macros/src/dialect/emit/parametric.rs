@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::{Code, Emitter, local};
+use super::{Code, Emitter, local, option};
 use crate::dialect::ast::{Field, Item, Keyword, Parametric};
 use crate::dialect::field_type::RustTypes;
 
@@ -38,14 +38,16 @@ impl Emitter<'_> {
             body.params.iter().map(|param| self.argument(param, &cx)).unzip();
 
         let (spelling, unwrap, wrap) = match is_type {
-            true => {
-                (quote!(Attribute), quote!(attr.as_type()?), quote!(cx.type_attr(self.inner).id()))
-            }
-            false => (quote!(Parametric(&#def)), quote!(attr), quote!(self.inner.id())),
+            true => (quote!(Type), quote!(attr.as_type()?), quote!(cx.type_attr(self.inner).id())),
+            false => (quote!(Parametric(|| &#def)), quote!(attr), quote!(self.inner.id())),
         };
         let constraint = is_type.then(|| {
+            let only = option(body.params.is_empty().then(|| quote!(|cx| cx.dialect_type(&#def, &[]).id())));
             quote! {
+                #[diagnostic::do_not_recommend]
                 impl #krate::constraint::TypeConstraint for #ident<'_> {
+                    const ONLY: ::core::option::Option<fn(&#krate::Context) -> #krate::TypeId> = #only;
+
                     #[inline]
                     fn accepts(ty: #krate::Type<'_>) -> bool {
                         ty.params_of(&#def).is_some()
@@ -89,15 +91,19 @@ impl Emitter<'_> {
                 }
             }
 
+            #[diagnostic::do_not_recommend]
             impl #krate::field::AttrConstraint for #ident<'_> {
                 type View<'a> = #ident<'a>;
                 const SPELLING: #krate::def::Spelling = #krate::def::Spelling::#spelling;
 
                 fn read(attr: #krate::Attribute<'_>) -> ::core::option::Option<#ident<'_>> {
-                    #ident::new(#unwrap)
+                    // The parameters were checked when it was made; a recursive one would be checked again and again.
+                    let inner = #unwrap;
+                    inner.params_of(&#def).map(|_| #ident { inner })
                 }
             }
 
+            #[diagnostic::do_not_recommend]
             impl #krate::field::IntoAttr<#ident<'_>> for #ident<'_> {
                 const ALWAYS_VALID: bool = true;
 
@@ -113,7 +119,7 @@ impl Emitter<'_> {
     /// A parameter of `get`, and its value as an `Option<AttrId>`.
     fn argument(&self, param: &Field, cx: &Ident) -> (TokenStream, TokenStream) {
         let (krate, ident) = (self.krate, &param.ident);
-        let RustTypes { constraint, view } = param.ty.rust_types(krate);
+        let RustTypes { constraint, view, .. } = param.ty.rust_types();
         let store = quote!(#krate::field::IntoAttr::<#constraint>::into_attr(#ident, #cx));
         match param.optional {
             true => {

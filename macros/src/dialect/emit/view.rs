@@ -39,6 +39,7 @@ impl Emitter<'_> {
         let definition = quote! {
             #definition
 
+            #[diagnostic::do_not_recommend]
             impl<'a> #krate::def::support::Subject<#module::#ident<'a>> for #module::#ident<'a> {
                 #[inline]
                 fn from_view(view: Self) -> Self {
@@ -104,7 +105,7 @@ impl Emitter<'_> {
     /// A field's accessor, its constant, and the two functions through which rules read and write it.
     fn field_items(&self, index: usize, field: &Field) -> TokenStream {
         let (krate, name) = (self.krate, field.ident.unraw());
-        let RustTypes { constraint, view } = field.ty.rust_types(krate);
+        let RustTypes { constraint, view, items } = field.ty.rust_types();
         let accessor = self.field_accessor(field, &quote!(self.inner.field(#index)));
         let (read, write) = (format_ident!("__read_{name}"), format_ident!("__write_{name}"));
         let constant = format_ident!("{}", constant_name(&field.ident));
@@ -118,7 +119,7 @@ impl Emitter<'_> {
             #[doc(hidden)]
             #[inline]
             pub fn #read(attr: #krate::Attribute<'a>) -> ::core::option::Option<#view> {
-                <#constraint as #krate::field::AttrConstraint>::read(attr)
+                #items::read(attr)
             }
 
             #[doc(hidden)]
@@ -127,7 +128,7 @@ impl Emitter<'_> {
                 cx: &#krate::Context,
                 value: impl #krate::field::IntoAttr<#constraint>,
             ) -> ::core::option::Option<#krate::AttrId> {
-                #krate::def::support::write::<#constraint, _>(cx, value)
+                #krate::def::support::write::<#constraint, _>(cx, value, |attr| #items::read(attr).is_some())
             }
         }
     }
@@ -167,7 +168,7 @@ impl Emitter<'_> {
             add(quote!(results), quote!(TypeId), values(&op.results), true);
         }
         for field in op.fields.iter().filter(|field| !field.optional && field.default.is_none()) {
-            let (ident, constraint) = (&field.ident, field.ty.rust_types(krate).constraint);
+            let (ident, constraint) = (&field.ident, field.ty.rust_types().constraint);
             let constant = format_ident!("{}", constant_name(ident));
             arguments.push(quote!(#ident: impl #krate::field::IntoAttr<#constraint>));
             steps.push(quote!(.set(#cx, Self::#constant, #ident)));

@@ -14,6 +14,7 @@ use crate::{AttrId, Attribute, Context, Type, TypeId};
 /// What `dialect!` spells `[i64]`. It reads as a slice.
 pub struct I64List;
 
+#[diagnostic::do_not_recommend]
 impl AttrConstraint for I64List {
     type View<'c> = &'c [i64];
     const SPELLING: Spelling = ListOf::<i64>::SPELLING;
@@ -29,14 +30,16 @@ impl AttrConstraint for I64List {
     }
 }
 
-stored_as!(I64List: &[i64], Vec<i64>, &Vec<i64> => |items, cx| cx.i64_array(&items[..]));
+stored_as!(I64List: &[i64], Vec<i64>, &Vec<i64> => |items, cx| cx.i64_array(AsRef::<[i64]>::as_ref(&items)));
 
+#[diagnostic::do_not_recommend]
 impl<const N: usize> IntoAttr<I64List> for [i64; N] {
     fn into_attr(self, cx: &Context) -> AttrId {
         cx.i64_array(&self).id()
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<const N: usize> IntoAttr<I64List> for &[i64; N] {
     fn into_attr(self, cx: &Context) -> AttrId {
         cx.i64_array(self).id()
@@ -53,7 +56,7 @@ pub struct List<'c, C> {
 }
 
 /// The items of either form of list.
-fn items(attr: Attribute<'_>) -> impl Iterator<Item = Attribute<'_>> + Clone {
+pub(crate) fn items(attr: Attribute<'_>) -> impl Iterator<Item = Attribute<'_>> + Clone {
     let dense = attr.as_dense_array().into_iter().flat_map(|array| array.iter());
     dense.chain(attr.as_array().into_iter().flat_map(|array| array.iter()))
 }
@@ -114,6 +117,7 @@ impl<C> fmt::Debug for List<'_, C> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<C: AttrConstraint> AttrConstraint for ListOf<C> {
     type View<'c> = List<'c, C>;
     const SPELLING: Spelling = Spelling::List(&C::SPELLING);
@@ -134,36 +138,42 @@ fn store<C: AttrConstraint>(
     C::SPELLING.list_of(cx, &items).id()
 }
 
+#[diagnostic::do_not_recommend]
 impl<C> IntoAttr<ListOf<C>> for List<'_, C> {
     fn into_attr(self, _: &Context) -> AttrId {
         self.attr.id()
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<C: AttrConstraint, T: IntoAttr<C>> IntoAttr<ListOf<C>> for Vec<T> {
     fn into_attr(self, cx: &Context) -> AttrId {
         store(cx, self)
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<C: AttrConstraint, T: IntoAttr<C>, const N: usize> IntoAttr<ListOf<C>> for [T; N] {
     fn into_attr(self, cx: &Context) -> AttrId {
         store(cx, self)
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<C: AttrConstraint, T: IntoAttr<C> + Clone> IntoAttr<ListOf<C>> for &[T] {
     fn into_attr(self, cx: &Context) -> AttrId {
         store(cx, self.iter().cloned())
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<C: AttrConstraint, T: IntoAttr<C> + Clone> IntoAttr<ListOf<C>> for &Vec<T> {
     fn into_attr(self, cx: &Context) -> AttrId {
         store(cx, self.iter().cloned())
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl IntoAttr<ListOf<Type<'_>>> for Types<'_> {
     fn into_attr(self, cx: &Context) -> AttrId {
         store::<Type<'_>>(cx, self.iter())

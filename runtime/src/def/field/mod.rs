@@ -29,6 +29,7 @@ mod others;
 
 use std::marker::PhantomData;
 
+pub(crate) use list::items;
 pub use list::{I64List, List, ListOf};
 pub use others::{Symbol, Typed, Unit};
 
@@ -83,6 +84,7 @@ impl<C> IntoAttr<C> for AttrId {
 /// Lets each of some Rust types be stored, always validly, in a field of some type.
 macro_rules! stored_as {
     ($constraint:ty: $($source:ty),+ => |$value:pat_param, $cx:pat_param| $attr:expr) => {$(
+        #[diagnostic::do_not_recommend]
         impl $crate::field::IntoAttr<$constraint> for $source {
             const ALWAYS_VALID: bool = true;
 

@@ -11,6 +11,7 @@ const fn exact<C: TypeConstraint>() -> TypeId {
 
 macro_rules! integers {
     ($($constraint:ty: $view:ty, $ty:ty, $reading:ident;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl AttrConstraint for $constraint {
             type View<'c> = $view;
             const SPELLING: Spelling = Spelling::Number(exact::<$ty>());
@@ -45,6 +46,7 @@ integers! {
 
 macro_rules! floats {
     ($($view:ty: $id:expr, $make:ident;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl AttrConstraint for $view {
             type View<'c> = $view;
             const SPELLING: Spelling = Spelling::Number($id);
@@ -66,6 +68,7 @@ floats! {
     f64: TypeId::F64, f64_attr;
 }
 
+#[diagnostic::do_not_recommend]
 impl AttrConstraint for bool {
     type View<'c> = bool;
     const SPELLING: Spelling = Spelling::Number(TypeId::I1);
@@ -80,6 +83,7 @@ stored_as!(bool: bool => |value, cx| cx.bool_attr(value));
 stored_as!(bool: &bool => |value, cx| cx.bool_attr(*value));
 
 /// An integer of any type, up to 128 bits wide. An `Int` is stored as signless, and a literal as `i64`.
+#[diagnostic::do_not_recommend]
 impl AttrConstraint for Int {
     type View<'c> = Int;
 
@@ -98,6 +102,7 @@ stored_as!(Int: Int => |value, cx| signless_attr(cx, value));
 stored_as!(Int: i64 => |value, cx| cx.i64_attr(value));
 
 /// A float of any format. A literal is stored as `f64`.
+#[diagnostic::do_not_recommend]
 impl AttrConstraint for Float {
     type View<'c> = Float;
 

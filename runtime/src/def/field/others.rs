@@ -16,6 +16,7 @@ pub struct Unit;
 
 macro_rules! constraints {
     ($($constraint:ty: $view:ty, $spelling:ident, |$attr:ident| $read:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl AttrConstraint for $constraint {
             type View<'c> = $view;
             const SPELLING: Spelling = Spelling::$spelling;
@@ -29,11 +30,11 @@ macro_rules! constraints {
 }
 
 constraints! {
-    String: &'c str, Attribute, |attr| attr.as_str();
+    String: &'c str, String, |attr| attr.as_str();
     Symbol: &'c str, Attribute, |attr| attr.as_symbol_ref()?.as_flat();
     SymbolRef<'_>: SymbolRef<'c>, Attribute, |attr| attr.as_symbol_ref();
-    Type<'_>: Type<'c>, Attribute, |attr| attr.as_type();
-    FunctionType<'_>: FunctionType<'c>, Attribute, |attr| attr.as_type()?.as_function();
+    Type<'_>: Type<'c>, Type, |attr| attr.as_type();
+    FunctionType<'_>: FunctionType<'c>, Type, |attr| attr.as_type()?.as_function();
     Unit: (), Unit, |attr| attr.is_unit().then_some(());
     Attribute<'_>: Attribute<'c>, Attribute, |attr| Some(attr);
     Typed: Attribute<'c>, Attribute, |attr| attr.ty().map(|_| attr);
@@ -55,6 +56,7 @@ stored_as!(DenseArray<'_>: DenseArray<'_> => |view, _| view);
 stored_as!(Dictionary<'_>: Dictionary<'_> => |view, _| view);
 stored_as!(AffineMap<'_>: AffineMap<'_> => |view, _| view);
 
+#[diagnostic::do_not_recommend]
 impl super::IntoAttr<FunctionType<'_>> for Type<'_> {
     fn into_attr(self, cx: &crate::Context) -> AttrId {
         cx.type_attr(self).id()

@@ -1,0 +1,74 @@
+//! `format = ".."`: an op's custom form, in the language of MLIR's `assemblyFormat`.
+
+mod check;
+mod parse;
+
+use proc_macro2::Span;
+
+use crate::diagnostics::Diagnostics;
+use crate::shape::OpShape;
+
+/// One piece of a format. It mirrors the runtime's `Element`.
+#[derive(Clone, PartialEq)]
+pub enum Element {
+    /// A keyword or punctuation.
+    Literal(String),
+    Space,
+    NoSpace,
+    Newline,
+    Field {
+        index: usize,
+        qualified: bool,
+    },
+    Operands(Groups),
+    Regions(Groups),
+    Successors(Groups),
+    Types(Values),
+    FunctionalType(Values, Values),
+    AttrDict {
+        keyword: bool,
+    },
+    PropDict,
+    Optional {
+        then: Vec<Element>,
+        anchor: usize,
+        otherwise: Vec<Element>,
+    },
+    /// The clauses of an `oilist`.
+    AnyOrder(Vec<Vec<Element>>),
+    /// The name in `custom<Name>`, and the parts that its functions handle.
+    Custom(String, Vec<Element>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Groups {
+    All,
+    One(usize),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Values {
+    Operands(Groups),
+    Results(Groups),
+}
+
+/// A format that has been parsed and checked.
+#[derive(Default)]
+pub struct Compiled {
+    pub elements: Vec<Element>,
+    /// The groups whose type only their Rust constraint can give. rustc has to check that it does.
+    pub assumed: Vec<String>,
+}
+
+/// Parses and checks a format. Its errors go on `span`, since a part of a string has no span of its own.
+pub fn compile(text: &str, span: Span, op: &OpShape, errors: &mut Diagnostics) -> Compiled {
+    let (compiled, problems) = match parse::parse(text, op) {
+        Ok(elements) => {
+            let (problems, assumed) = check::check(&elements, op);
+            (Compiled { elements, assumed }, problems)
+        }
+        Err(problems) => (Compiled::default(), problems),
+    };
+    problems.into_iter().for_each(|problem| errors.error(span, problem));
+    compiled
+}

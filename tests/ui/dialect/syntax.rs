@@ -1,0 +1,38 @@
+drr::dialect! {
+    pub mod toy {
+        opp Typo(a: Any);
+        op NoSemicolon(a: Any) -> Tensor
+        op NoName(Tensor);
+        op NoComma(a: Any b: Any);
+        op NoType(a:);
+        pub op Public;
+        op Nested(a: [[Any]]);
+        op RegionOperand(body: Region);
+        op RustList { sizes: Vec<i64> };
+        op InnerOption { sizes: [Option<i64>] };
+        op Arguments(a: Tensor<f32, f64>);
+        op NoArguments(a: i32<f32>);
+        op Bare(a: Like);
+        op 5;
+        enum Padding { Same Valid }
+        op Sound(a: Any) { padding: Padding } -> i32;
+    }
+}
+
+drr::dialect! {
+    op Add;
+}
+
+drr::dialect! {
+    mod first {}
+    mod second {}
+}
+
+// Nothing more is said about uses of what is already wrong.
+fn uses(op: toy::NoComma<'_>, sound: toy::Sound<'_>) -> bool {
+    op.a() == sound.a() && sound.padding() == toy::Padding::Same
+}
+
+fn main() {
+    let _ = (uses, toy::Typo::DEF, drr::Context::new().with(toy::Dialect));
+}
