@@ -1,3 +1,116 @@
-//! An mlir-opt for drr, as a library and a binary.
+//! An `mlir-opt` for drr: reads MLIR text, rewrites it, and prints it.
+//!
+//! A tool of your own names its dialects and rule sets, and gets the whole command line:
+//!
+//! ```no_run
+//! # drr::dialect! { pub mod toy { op Nop; } }
+//! fn main() -> std::process::ExitCode {
+//! #   let simplify = ();
+//!     drr_opt::Tool::new("toy-opt").dialect(toy::Dialect).rules("simplify", simplify).main()
+//! }
+//! ```
 
 #![forbid(unsafe_code)]
+
+mod error;
+mod expectations;
+mod files;
+mod flags;
+mod pipeline;
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::process::ExitCode;
+
+use drr::def::{Dialect, DialectDef};
+use drr::{Context, RuleSet};
+
+use error::Error;
+use flags::Flags;
+
+/// A command line over some dialects and rule sets.
+#[must_use]
+pub struct Tool {
+    name: &'static str,
+    version: &'static str,
+    dialects: Vec<&'static DialectDef>,
+    sets: Vec<(&'static str, Box<dyn RuleSet>)>,
+    canonical: Vec<Box<dyn RuleSet>>,
+}
+
+impl Tool {
+    /// A tool that has the dialects and canonicalisations of `drr-dialects`.
+    pub fn new(name: &'static str) -> Tool {
+        use drr_dialects::{arith, cf, func, scf};
+        Tool::bare(name)
+            .dialect(func::Dialect)
+            .dialect(arith::Dialect)
+            .dialect(cf::Dialect)
+            .dialect(scf::Dialect)
+    }
+
+    /// A tool that has only the builtin dialect, and no rules.
+    pub fn bare(name: &'static str) -> Tool {
+        let version = env!("CARGO_PKG_VERSION");
+        Tool { name, version, dialects: Vec::new(), sets: Vec::new(), canonical: Vec::new() }
+    }
+
+    /// Sets what `--version` prints after the name. The default is drr's version.
+    pub fn version(self, version: &'static str) -> Tool {
+        Tool { version, ..self }
+    }
+
+    /// Adds a dialect.
+    pub fn dialect(mut self, dialect: impl Dialect) -> Tool {
+        self.dialects.push(dialect.def());
+        self
+    }
+
+    /// Adds rules that `--rules NAME` runs.
+    pub fn rules(mut self, name: &'static str, rules: impl RuleSet + 'static) -> Tool {
+        self.sets.push((name, Box::new(rules)));
+        self
+    }
+
+    /// Adds rules that `--canonicalize` runs.
+    pub fn canonicalize(mut self, rules: impl RuleSet + 'static) -> Tool {
+        self.canonical.push(Box::new(rules));
+        self
+    }
+
+    /// Runs on the arguments and standard streams of the process.
+    #[must_use]
+    pub fn main(&self) -> ExitCode {
+        self.run(
+            std::env::args_os().skip(1),
+            &mut io::stdin().lock(),
+            &mut io::stdout().lock(),
+            &mut io::stderr(),
+        )
+    }
+
+    /// Runs on `args`, which do not include the program's name, and on the given streams.
+    #[must_use]
+    pub fn run(
+        &self,
+        args: impl IntoIterator<Item = impl Into<OsString>>,
+        stdin: &mut dyn Read,
+        stdout: &mut dyn Write,
+        stderr: &mut dyn Write,
+    ) -> ExitCode {
+        let outcome = match Flags::read(self, args.into_iter().map(Into::into)) {
+            Ok(flags) => pipeline::run(self, &flags, stdin, stdout),
+            Err(usage) if usage.use_stderr() => Err(Error::Usage(usage)),
+            Err(help) => files::write(None, stdout, |out| write!(out, "{help}")),
+        };
+        let Err(error) = outcome else { return ExitCode::SUCCESS };
+        // If even this cannot be written, the exit code still says that it failed.
+        _ = writeln!(stderr, "{}", error.to_string().trim_end());
+        ExitCode::FAILURE
+    }
+
+    fn context(&self, flags: &Flags) -> Context {
+        let cx = Context::new().allow_unregistered(flags.allow_unregistered_dialect);
+        self.dialects.iter().fold(cx, |cx, &dialect| cx.with(dialect))
+    }
+}

@@ -20,7 +20,7 @@ narrow_view!(DenseArray.attr: Attribute, AttrId);
 /// The words in each element, if an array may have this element type.
 fn words_per_element(element: Type<'_>) -> Option<usize> {
     let width = element.bit_width().filter(|_| !element.is_shaped())?;
-    (element == TypeId::I1 || (width % 8 == 0 && width > 0)).then_some(width.div_ceil(64) as usize)
+    (element == TypeId::I1 || width % 8 == 0).then_some(width.div_ceil(64).max(1) as usize)
 }
 
 impl<'c> Attribute<'c> {

@@ -97,6 +97,11 @@ impl ParseError {
     pub fn notes(&self) -> &[Diagnostic] {
         &self.notes
     }
+
+    /// The error, then its notes.
+    pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        [&*self.error].into_iter().chain(&self.notes)
+    }
 }
 
 impl std::ops::Deref for ParseError {
@@ -156,6 +161,16 @@ impl<'a> SourceFile<'a> {
     #[must_use]
     pub fn verify(self, verify: bool) -> Self {
         Self { verify, ..self }
+    }
+
+    /// The name of the file.
+    pub fn name(&self) -> &'a str {
+        self.name
+    }
+
+    /// The text.
+    pub fn text(&self) -> &'a str {
+        self.text
     }
 
     /// Where the text starts, after any byte-order mark.

@@ -1,0 +1,129 @@
+//! One run: read, rewrite, verify, print.
+
+use std::io::{Read, Write};
+
+use drr::text::{Diagnostic, Severity, SourceFile};
+use drr::{Attribute, Context, Greedy, Module, RewriteError, RuleSet, Walk};
+
+use crate::flags::{Flags, SPLIT_MARKER};
+use crate::{Error, Tool, expectations, files};
+
+pub(crate) fn run(
+    tool: &Tool,
+    flags: &Flags,
+    stdin: &mut dyn Read,
+    stdout: &mut dyn Write,
+) -> Result<(), Error> {
+    let cx = tool.context(flags);
+    let canonical = tool.canonical.iter().filter(|_| flags.canonicalize);
+    let named = flags
+        .rules
+        .iter()
+        .flat_map(|name| tool.sets.iter().filter(move |set| set.0 == name))
+        .map(|set| &set.1);
+    let sets: Vec<&dyn RuleSet> = named.chain(canonical).map(|set| &**set).collect();
+    let rewrite = (flags.canonicalize || !sets.is_empty()).then(|| driver(flags, sets));
+
+    let (name, text) = files::read(&flags.input, stdin)?;
+    let (mut modules, mut faults) = (Vec::new(), Vec::new());
+    for (first_line, text) in parts(&text, flags.split_input_file.as_deref()) {
+        let source = SourceFile::new(&name, text).first_line(first_line);
+        let (module, mut found) = match process(&cx, &source, rewrite.as_deref()) {
+            Ok(module) => (Some(module), Vec::new()),
+            Err(found) => (None, found),
+        };
+        if let Some(strictness) = flags.verify_diagnostics {
+            found = expectations::mismatches(&source, found, strictness);
+        }
+        modules.push(module);
+        faults.extend(found);
+    }
+    if !faults.is_empty() {
+        return Err(Error::Diagnostics(faults));
+    }
+
+    files::write(flags.output.as_deref(), stdout, |out| {
+        for (index, module) in modules.iter().enumerate() {
+            if index > 0 {
+                writeln!(out, "{SPLIT_MARKER}")?;
+            }
+            if let Some(module) = module {
+                let printed = module.display().generic(flags.mlir_print_op_generic);
+                writeln!(out, "{}", printed.locations(flags.mlir_print_debuginfo))?;
+            }
+        }
+        Ok(())
+    })
+}
+
+type Rewrite<'a> = dyn Fn(&mut Module) -> Result<drr::Report, RewriteError> + 'a;
+
+fn driver<'a>(flags: &Flags, sets: Vec<&'a dyn RuleSet>) -> Box<Rewrite<'a>> {
+    if flags.walk {
+        let walk = Walk::new(sets).threads(flags.threads);
+        Box::new(move |module| walk.run(module))
+    } else {
+        let greedy = Greedy::new(sets).threads(flags.threads);
+        Box::new(move |module| greedy.run(module))
+    }
+}
+
+/// The text between lines that read `marker`, each with the number of its first line.
+fn parts<'t>(text: &'t str, marker: Option<&str>) -> Vec<(u32, &'t str)> {
+    let (mut parts, mut first_line, mut start, mut at) = (Vec::new(), 1, 0, 0);
+    if let Some(marker) = marker {
+        for (line, number) in text.split_inclusive('\n').zip(1..) {
+            if line.trim_start_matches('\u{FEFF}').trim() == marker {
+                parts.push((first_line, &text[start..at]));
+                (first_line, start) = (number + 1, at + line.len());
+            }
+            at += line.len();
+        }
+    }
+    parts.push((first_line, &text[start..]));
+    parts
+}
+
+fn process(
+    cx: &Context,
+    source: &SourceFile<'_>,
+    rewrite: Option<&Rewrite<'_>>,
+) -> Result<Module, Vec<Diagnostic>> {
+    let mut module =
+        source.parse(cx).map_err(|error| error.diagnostics().cloned().collect::<Vec<_>>())?;
+    let Some(rewrite) = rewrite else { return Ok(module) };
+    let report = rewrite(&mut module).map_err(|error| vec![rewrite_fault(cx, source, &error)])?;
+    if let Some(Err(error)) = report.changed().then(|| module.verify()) {
+        let location = module.op(error.op()).ok().map(drr::Op::location);
+        return Err(vec![fault_at(
+            source,
+            location,
+            &format!("after rewriting, {}", error.message()),
+        )]);
+    }
+    Ok(module)
+}
+
+fn rewrite_fault(cx: &Context, source: &SourceFile<'_>, error: &RewriteError) -> Diagnostic {
+    let message = error.to_string();
+    if let RewriteError::Refused { location, .. } | RewriteError::Diverged { location, .. } = error
+        && let Some(rest) = message.strip_prefix(location.as_str())
+    {
+        return fault_at(source, cx.parse_attr(location).ok(), rest.trim_start_matches([':', ' ']));
+    }
+    fault_at(source, None, &message)
+}
+
+/// An error at `location` if that is in `source`, and otherwise at its start.
+fn fault_at(source: &SourceFile<'_>, location: Option<Attribute<'_>>, message: &str) -> Diagnostic {
+    let here = location
+        .and_then(Attribute::file_range)
+        .filter(|range| range.file.as_str() == Some(source.name()));
+    match (here.and_then(|range| source.offset(range.line, range.column)), location) {
+        (Some(offset), _) => source.diagnostic(Severity::Error, offset, message),
+        (None, Some(location)) => {
+            source.diagnostic(Severity::Error, 0, format_args!("{location}: {message}"))
+        }
+        (None, None) => source.diagnostic(Severity::Error, 0, message),
+    }
+}
