@@ -33,6 +33,12 @@ pub(crate) struct Flags {
     /// Apply a rule set; all that are given run together
     #[arg(long, value_name = "NAME")]
     pub rules: Vec<String>,
+    /// Apply the `pdl` or `pdl_interp` patterns of a file, together with all other rules
+    #[arg(long, value_name = "FILE")]
+    pub pdl: Vec<PathBuf>,
+    /// Print the chosen rules in another form, and read no program
+    #[arg(long, value_name = "FORM")]
+    pub emit: Option<Emit>,
     /// Try the rules once at each op, with no folding and no removal of dead code
     #[arg(long, conflicts_with = "canonicalize")]
     pub walk: bool,
@@ -55,6 +61,14 @@ pub(crate) enum Strictness {
     All,
     /// Those that are not expected are ignored
     OnlyExpected,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Emit {
+    /// A listing of their bytecode
+    Bytecode,
+    /// Patterns that MLIR runs to the same result
+    Pdl,
 }
 
 impl Flags {

@@ -16,6 +16,7 @@ mod error;
 mod expectations;
 mod files;
 mod flags;
+mod patterns;
 mod pipeline;
 
 use std::ffi::OsString;
@@ -24,6 +25,7 @@ use std::process::ExitCode;
 
 use drr::def::{Dialect, DialectDef};
 use drr::{Context, RuleSet};
+use drr_pdl::Natives;
 
 use error::Error;
 use flags::Flags;
@@ -36,10 +38,11 @@ pub struct Tool {
     dialects: Vec<&'static DialectDef>,
     sets: Vec<(&'static str, Box<dyn RuleSet>)>,
     canonical: Vec<Box<dyn RuleSet>>,
+    natives: Natives,
 }
 
 impl Tool {
-    /// A tool that has the dialects and canonicalisations of `drr-dialects`.
+    /// A tool that has the dialects and canonicalisations of `drr-dialects`, and the dialects of `drr-pdl`.
     pub fn new(name: &'static str) -> Tool {
         use drr_dialects::{arith, cf, func, scf};
         Tool::bare(name)
@@ -47,12 +50,21 @@ impl Tool {
             .dialect(arith::Dialect)
             .dialect(cf::Dialect)
             .dialect(scf::Dialect)
+            .dialect(drr_pdl::pdl::Dialect)
+            .dialect(drr_pdl::pdl_interp::Dialect)
     }
 
     /// A tool that has only the builtin dialect, and no rules.
     pub fn bare(name: &'static str) -> Tool {
         let version = env!("CARGO_PKG_VERSION");
-        Tool { name, version, dialects: Vec::new(), sets: Vec::new(), canonical: Vec::new() }
+        Tool {
+            name,
+            version,
+            dialects: Vec::new(),
+            sets: Vec::new(),
+            canonical: Vec::new(),
+            natives: Natives::standard(),
+        }
     }
 
     /// Sets what `--version` prints after the name. The default is drr's version.
@@ -76,6 +88,11 @@ impl Tool {
     pub fn canonicalize(mut self, rules: impl RuleSet + 'static) -> Tool {
         self.canonical.push(Box::new(rules));
         self
+    }
+
+    /// Sets the functions that the patterns of `--pdl` may call. The default is [`Natives::standard`].
+    pub fn natives(self, natives: Natives) -> Tool {
+        Tool { natives, ..self }
     }
 
     /// Runs on the arguments and standard streams of the process.

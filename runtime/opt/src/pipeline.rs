@@ -6,7 +6,7 @@ use drr::text::{Diagnostic, Severity, SourceFile};
 use drr::{Attribute, Context, Greedy, Module, RewriteError, RuleSet, Walk};
 
 use crate::flags::{Flags, SPLIT_MARKER};
-use crate::{Error, Tool, expectations, files};
+use crate::{Error, Tool, expectations, files, patterns};
 
 pub(crate) fn run(
     tool: &Tool,
@@ -21,7 +21,13 @@ pub(crate) fn run(
         .iter()
         .flat_map(|name| tool.sets.iter().filter(move |set| set.0 == name))
         .map(|set| &set.1);
-    let sets: Vec<&dyn RuleSet> = named.chain(canonical).map(|set| &**set).collect();
+    let mut sets: Vec<&dyn RuleSet> = named.chain(canonical).map(|set| &**set).collect();
+    let loaded = patterns::load(tool, flags, &cx, stdin)?;
+    if let Some(what) = flags.emit {
+        let text = patterns::emit(what, &cx, sets, &loaded)?;
+        return files::write(flags.output.as_deref(), stdout, |out| write!(out, "{text}"));
+    }
+    sets.extend(loaded.iter().map(|patterns| patterns as &dyn RuleSet));
     let rewrite = (flags.canonicalize || !sets.is_empty()).then(|| driver(flags, sets));
 
     let (name, text) = files::read(&flags.input, stdin)?;

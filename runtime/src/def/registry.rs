@@ -154,6 +154,13 @@ impl Registry {
         self.read().dialects.get(name).copied()
     }
 
+    /// The registered dialects, by name.
+    pub fn dialects(&self) -> Vec<&'static DialectDef> {
+        let mut dialects: Vec<_> = self.read().dialects.values().copied().collect();
+        dialects.sort_by_key(|dialect| dialect.name);
+        dialects
+    }
+
     /// Whether a dialect with this name is registered.
     pub fn has_dialect(&self, name: &str) -> bool {
         self.dialect(name).is_some()

@@ -37,10 +37,12 @@ impl Listing<'_> {
         }
         match *operation {
             Operation::Call(primitive) => f.write_str(primitive.signature().name)?,
-            Operation::Native(function) => match self.natives.get(function as usize) {
-                Some(native) => write!(f, "native {:?}", native.name)?,
-                None => write!(f, "native {function}")?,
-            },
+            Operation::Native(function) => {
+                match self.natives.and_then(|natives| natives.get(function as usize)) {
+                    Some(native) => write!(f, "native {:?}", native.name)?,
+                    None => write!(f, "native {function}")?,
+                }
+            }
             Operation::Jump => return write!(f, "jump {}", targets[0]),
             Operation::Switch { .. } => {
                 f.write_str("switch ")?;

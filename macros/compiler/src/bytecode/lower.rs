@@ -8,7 +8,15 @@ use crate::primitive::Primitive;
 
 impl From<&Plan> for Routine {
     fn from(plan: &Plan) -> Routine {
-        let mut routine = Routine::default();
+        Routine::default().followed_by(plan)
+    }
+}
+
+impl Routine {
+    /// This routine, which goes on into that of a plan.
+    #[must_use]
+    pub fn followed_by(self, plan: &Plan) -> Routine {
+        let mut routine = self;
         let no_match = routine.label();
         let mut fail = no_match;
         let mut retries = Vec::new();

@@ -34,8 +34,8 @@ pub struct Listing<'a> {
     pub constants: &'a [Constant],
     /// How many words of the frame come after the constants.
     pub tables: usize,
-    /// By number.
-    pub natives: &'a [NativeSignature],
+    /// By number. `None` for a macro's set, in which each does a whole rewrite from any words.
+    pub natives: Option<&'a [NativeSignature]>,
     /// The name of each rule, and where it starts.
     pub rules: &'a [(&'a str, Word)],
 }

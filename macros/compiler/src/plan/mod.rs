@@ -219,13 +219,20 @@ impl Planner<'_> {
     }
 }
 
-/// A subject, and an `i128` as four words.
-fn with_int(subject: Arg, value: i128) -> [Arg; 5] {
-    let word = |index: u32| Arg::Word((value >> (32 * index)) as Word);
-    [subject, word(0), word(1), word(2), word(3)]
+/// An `i128` as primitives take it.
+pub fn int_words(value: i128) -> [Word; 4] {
+    [0, 32, 64, 96].map(|shift| (value >> shift) as Word)
 }
 
-/// A subject, and an `f64` as two words.
-fn with_float(subject: Arg, value: f64) -> [Arg; 3] {
-    [subject, Arg::Word(value.to_bits() as Word), Arg::Word((value.to_bits() >> 32) as Word)]
+/// An `f64` as primitives take it.
+pub fn float_words(value: f64) -> [Word; 2] {
+    [0, 32].map(|shift| (value.to_bits() >> shift) as Word)
+}
+
+fn with_int(subject: Arg, value: i128) -> Args {
+    std::iter::once(subject).chain(int_words(value).map(Arg::Word)).collect()
+}
+
+fn with_float(subject: Arg, value: f64) -> Args {
+    std::iter::once(subject).chain(float_words(value).map(Arg::Word)).collect()
 }

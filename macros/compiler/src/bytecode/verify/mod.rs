@@ -257,9 +257,12 @@ impl Listing<'_> {
             Operation::Call(primitive) => {
                 (effect_of(primitive), call(primitive, &arguments)?.into_iter().collect())
             }
+            Operation::Native(_) if self.natives.is_none() && decoded.results.is_empty() => {
+                (Effect::Commits, SmallVec::new())
+            }
             Operation::Native(function) => {
                 let counts = (arguments.len(), decoded.results.len());
-                let native = self.natives.get(function as usize);
+                let native = self.natives.and_then(|natives| natives.get(function as usize));
                 let native = native
                     .filter(|it| (it.arguments.len(), it.results.len()) == counts)
                     .ok_or(Flaw::Native)?;

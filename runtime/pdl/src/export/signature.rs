@@ -1,0 +1,191 @@
+//! What declarations say of types: it is known of matched ops, and has to be tested for new ones.
+
+use drr::Type;
+use drr::def::{GroupDef, OpDef, TypeRule, TypeSet};
+
+use super::terms::{Call, Id, OpTerm, Outcome, Statement, Stop, Term, Way, cannot};
+use crate::natives::Standard;
+
+impl<'a> Way<'a> {
+    /// The type or types of each declared group. An op whose results are not told apart has only its operands here.
+    fn group_types(
+        &mut self,
+        op: &OpTerm,
+        def: &'static OpDef,
+    ) -> Outcome<Vec<(&'static GroupDef, Id)>> {
+        let operands = op
+            .operands
+            .iter()
+            .map(|operand| self.type_of(*operand))
+            .collect::<Outcome<Vec<_>>>()?;
+        let results = def
+            .results
+            .iter()
+            .zip(op.types.iter().copied())
+            .filter(|_| def.results.len() == op.types.len());
+        let mut groups: Vec<_> = def.operands.iter().zip(operands).chain(results).collect();
+        // A parameter gets its type before another is derived from it.
+        groups.sort_by_key(|(group, _)| !matches!(group.ty, TypeRule::Param(_)));
+        Ok(groups)
+    }
+
+    pub(super) fn assume_valid(&mut self, op: &OpTerm) -> Outcome {
+        let Some(def) = op.def else { return Ok(()) };
+        let mut params = vec![None; def.params.len()];
+        for (group, ty) in self.group_types(op, def)? {
+            let set = set_of(def, group);
+            self.bounds.extend(set.map(|set| (ty, set.text)));
+            if self.is_range(ty) || def.dialect.compatible.is_some() {
+                continue;
+            }
+            if let Some(exact) = set.and_then(|set| self.only_type(set)) {
+                self.unify(ty, exact)?;
+            }
+            if let TypeRule::Param(param) = group.ty {
+                self.unify(*params[param].get_or_insert(ty), ty)?;
+            } else if let Some((function, param)) = derivation(&group.ty) {
+                self.derived.extend(params[param].map(|from| (function.name, from, ty)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the match test all that a new op needs to verify.
+    pub(super) fn require_valid(&mut self, op: &OpTerm) -> Outcome {
+        let Some(def) = op.def else { return Ok(()) };
+        if def.verify.is_some()
+            || !def.parents.is_empty()
+            || def.dialect.compatible.is_some()
+            || def.results.len() != op.types.len()
+        {
+            return cannot(
+                "only building its new op shows whether that verifies, and MLIR cannot undo that",
+            );
+        }
+        let mut params = vec![None; def.params.len()];
+        for (group, types) in self.group_types(op, def)? {
+            for ty in self.flatten(&[types]) {
+                if let Some(set) = set_of(def, group) {
+                    match self.only_type(set).filter(|_| !self.is_range(ty)) {
+                        Some(exact) => self.require_same(ty, exact)?,
+                        None => self.require_meets(ty, set.text, set.accepts)?,
+                    }
+                }
+                let implied = match (&group.ty, derivation(&group.ty)) {
+                    (TypeRule::In(_), _) => continue,
+                    _ if self.is_range(ty) => {
+                        return cannot("a range of its values must all have one type");
+                    }
+                    (TypeRule::Param(param), _) => Some(*params[*param].get_or_insert(ty)),
+                    (TypeRule::TypeOf(field), _) => {
+                        let attr =
+                            op.attributes.iter().find(|(name, _)| *name == def.fields[*field].name);
+                        attr.map(|(_, attr)| self.type_of(*attr)).transpose()?
+                    }
+                    (_, derivation) => derivation
+                        .and_then(|(function, param)| Some(self.derive(function, params[param]?))),
+                };
+                implied.map_or(Ok(()), |implied| self.require_same(implied, ty))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn only_type(&mut self, set: &TypeSet) -> Option<Id> {
+        set.exact
+            .or_else(|| Some(set.only?(self.scope.cx)))
+            .map(|ty| self.add(Term::Type(Some(ty))))
+    }
+
+    pub(super) fn derive(&mut self, function: Standard, from: Id) -> Id {
+        let is_known = |(name, of, _): &&(&str, Id, Id)| {
+            *name == function.name && self.find(*of) == self.find(from)
+        };
+        if let Some((.., known)) = self.derived.iter().find(is_known) {
+            return *known;
+        }
+        let derived = match self.known_type(from).map(|ty| self.scope.cx.ty(ty)) {
+            Some(ty) if function.name == Standard::BOOL_LIKE.name => {
+                Term::Type(Some(ty.with_element(drr::TypeId::I1).id()))
+            }
+            Some(ty) => Term::Type(Some(ty.element_type().id())),
+            None => Term::Derived(function, from),
+        };
+        let derived = self.add(derived);
+        self.derived.push((function.name, from, derived));
+        derived
+    }
+
+    /// Makes the match test that two types, or ranges of them, are the same.
+    pub(super) fn require_same(&mut self, left: Id, right: Id) -> Outcome {
+        let (left, right) = (self.flatten(&[left]), self.flatten(&[right]));
+        if left.len() != right.len() {
+            return cannot("it needs lists of types of different forms to be the same");
+        }
+        for (left, right) in left.into_iter().zip(right) {
+            let is_computed = |ty: Id| {
+                matches!(self.term(ty), Term::Derived(..) | Term::Output(..)) && !self.is_range(ty)
+            };
+            match self.find(left) != self.find(right) && (is_computed(left) || is_computed(right)) {
+                true => self.call(Standard::SAME_TYPE, vec![left, right]),
+                false
+                    if [left, right].iter().any(|ty| matches!(self.term(*ty), Term::Hidden(_)))
+                        && left != right =>
+                {
+                    return cannot("it compares a type that PDL cannot ask for");
+                }
+                false => self.unify(left, right)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the match test that a type, or each of a range, meets the constraint that is written as `text`.
+    pub(super) fn require_meets(
+        &mut self,
+        types: Id,
+        text: &'a str,
+        accepts: fn(Type<'_>) -> bool,
+    ) -> Outcome {
+        for ty in self.flatten(&[types]) {
+            if let Some(known) = self.known_type(ty) {
+                accepts(self.scope.cx.ty(known)).then_some(()).ok_or(Stop::Never)?;
+            } else if text != "Any"
+                && !self.bounds.iter().any(|(of, known)| self.find(*of) == ty && *known == text)
+            {
+                let (quantity, constraint) =
+                    (if self.is_range(ty) { "all" } else { "is" }, text.replace(' ', ""));
+                let (name, meaning) = (
+                    format!("{quantity}.{constraint}"),
+                    format!("the constraint on types `{text}`"),
+                );
+                self.statements.push(Statement::Call(Call {
+                    name,
+                    meaning,
+                    arguments: vec![ty],
+                    results: Vec::new(),
+                    is_rewrite: false,
+                }));
+                self.bounds.push((ty, text));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn set_of(def: &'static OpDef, group: &'static GroupDef) -> Option<&'static TypeSet> {
+    match &group.ty {
+        TypeRule::In(set) => Some(set),
+        TypeRule::Param(param) => def.params.get(*param),
+        _ => None,
+    }
+}
+
+/// The function that derives a type, and the parameter that it derives it from.
+fn derivation(rule: &TypeRule) -> Option<(Standard, usize)> {
+    match *rule {
+        TypeRule::ElementOf(param) => Some((Standard::ELEMENT_OF, param)),
+        TypeRule::BoolLike(param) => Some((Standard::BOOL_LIKE, param)),
+        _ => None,
+    }
+}

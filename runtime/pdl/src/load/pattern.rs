@@ -1,0 +1,82 @@
+//! One `pdl.pattern` as a rule.
+
+use drr::{Op, Value, ValueId};
+use drr_compiler::pattern::{Checks, Rule, Var};
+use drr_compiler::plan::{Plan, PlanError};
+use drr_compiler::summary::Summary;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::error::Problem;
+use super::{Loaded, Loader};
+use crate::dialects::handles::sort_of;
+use crate::pdl;
+
+/// A pattern on its way to being a rule.
+pub(super) struct Translation<'l, 'm> {
+    pub(super) loader: &'l mut Loader<'m>,
+    pub(super) rule: Rule,
+    /// The values that the match binds, or that an action so far has computed.
+    pub(super) vars: FxHashMap<ValueId, Var>,
+    /// The `pdl.operation`s that the match has reached.
+    pub(super) matched: FxHashSet<ValueId>,
+    /// The `pdl.operation` of each of the rule's roots.
+    pub(super) roots: Vec<Op<'m>>,
+    /// The default location, once something needs it.
+    pub(super) location: Option<Var>,
+    /// It may use a value where that is not yet defined, or move a use to there.
+    pub(super) may_break_dominance: bool,
+}
+
+pub(super) fn load<'m>(loader: &mut Loader<'m>, pattern: pdl::Pattern<'m>) -> Loaded {
+    let ops: Vec<Op<'m>> = pattern.body().blocks().flat_map(|block| block.ops()).collect();
+    let Some((rewrite, matching)) =
+        ops.split_last().and_then(|(last, rest)| Some((pdl::Rewrite::new(*last)?, rest)))
+    else {
+        return Err(Problem::NoRoot.at(*pattern));
+    };
+    let rule = Rule { benefit: pattern.benefit().into(), ..Rule::new(name(pattern)) };
+    let (vars, matched, roots) = Default::default();
+    let mut translation = Translation {
+        loader,
+        rule,
+        vars,
+        matched,
+        roots,
+        location: None,
+        may_break_dominance: false,
+    };
+    translation.match_roots(matching, rewrite)?;
+    translation.constraints(matching)?;
+    translation.rewrite(rewrite)?;
+
+    let Translation { mut rule, roots, may_break_dominance, .. } = translation;
+    let dominance =
+        if may_break_dominance || roots.len() > 1 { Checks::DOMINANCE } else { Checks::default() };
+    rule.checks = Some(Checks::VERIFY.and(Checks::STRICT).and(dominance));
+    let plan = Plan::new(&rule).map_err(|error| match error {
+        PlanError::Disconnected(root) => Problem::Disconnected.at(roots[root]),
+        PlanError::Unbound(_) => Problem::Unbound.at(*pattern),
+    })?;
+    let summary = Summary::new(&rule, 0);
+    let routine = loader.start(&summary).followed_by(&plan);
+    loader.add_rule(rule.name, summary, &routine);
+    Ok(())
+}
+
+fn name(pattern: pdl::Pattern<'_>) -> String {
+    let location = pattern.location();
+    match (pattern.sym_name(), location.file_range()) {
+        (Some(name), _) => name.to_owned(),
+        (None, Some(place)) => {
+            format!("{}:{}", place.file.as_str().unwrap_or_default(), place.line)
+        }
+        (None, None) => location.to_string(),
+    }
+}
+
+impl Translation<'_, '_> {
+    /// The name of a value, for something that is about to bind it.
+    pub(super) fn bind(&mut self, value: Value<'_>) -> Var {
+        *self.vars.entry(value.id()).or_insert_with(|| self.rule.var(sort_of(value)))
+    }
+}
