@@ -4,10 +4,17 @@
 
 mod diagnostics;
 mod dialect;
+mod rules;
 mod shape;
 
 /// Use `drr::dialect!`, which passes the path of the runtime first.
 #[proc_macro]
 pub fn dialect(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     dialect::expand(input.into()).into()
+}
+
+/// Use `drr::rules!`, which passes the path of the runtime first.
+#[proc_macro]
+pub fn rules(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    rules::expand(input.into()).into()
 }

@@ -27,7 +27,9 @@ pub use ir::{
     Value, ValueId,
 };
 pub use num::{Float, FloatKind, Int, IntOperand, Rounding};
-pub use rewrite::{Builder, Described, Group, Refusal, RewriteError, Rewriter, Rule, RuleSet};
+pub use rewrite::{
+    Builder, Described, Group, OpRef, Refusal, RewriteError, Rewriter, Rule, RuleSet,
+};
 pub use text::ParseError;
 pub use verify::VerifyError;
 
@@ -37,9 +39,15 @@ macro_rules! dialect {
     ($($body:tt)*) => { $crate::__private::dialect! { $crate; $($body)* } };
 }
 
+/// Declares a set of rewrite rules.
+#[macro_export]
+macro_rules! rules {
+    ($($body:tt)*) => { $crate::__private::rules! { $crate; $($body)* } };
+}
+
 #[doc(hidden)]
 pub mod __private {
-    pub use drr_macros::dialect;
+    pub use drr_macros::{dialect, rules};
 
     pub use crate::interpreter::{Natives, interpret};
     pub use crate::rewrite::native::{

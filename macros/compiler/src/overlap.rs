@@ -16,9 +16,14 @@ pub fn shadows(better: &Rule, worse: &Rule) -> bool {
 }
 
 /// Whether a rule's pattern matches some op that the rule builds, given that it never declines a match.
-pub fn matches_own_result(rule: &Rule) -> bool {
+///
+/// `natives` says what is known of the results of its native calls.
+pub fn matches_own_result(rule: &Rule, natives: &[(Var, Pat)]) -> bool {
     let [root] = rule.roots.as_slice() else { return false };
     let mut known: Vec<Pat> = (0..rule.vars.len() as u32).map(|var| Pat::Var(Var(var))).collect();
+    for (var, fact) in natives {
+        known[var.0 as usize] = Pat::all([Pat::Var(*var), fact.clone()]);
+    }
     let mut sizes = vec![1_u32; known.len()];
     for action in &rule.actions {
         let Action::Let(var, expr) = action else { continue };

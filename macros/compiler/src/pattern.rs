@@ -315,6 +315,12 @@ pub enum Piece {
 pub enum Expr {
     /// A constant.
     Constant(ConstId),
+    /// What another name stands for.
+    Same(Var),
+    /// What another name stands for. If that is absent, there is no match.
+    Present(Var),
+    /// The number of items in a list.
+    Length(Var),
     /// The type of a value or attribute, or the types of a list of values.
     TypeOf(Var),
     /// A type's element type.
@@ -323,6 +329,10 @@ pub enum Expr {
     BoolLike(Var),
     /// That part of an op's results.
     Results(Var, Part),
+    /// That part of an op's regions.
+    Regions(Var, Part),
+    /// That part of an op's successors.
+    Successors(Var, Part),
     /// An attribute of an op, which may be absent.
     Attribute(Var, AttrKey),
     /// An integer attribute of that type.
@@ -381,7 +391,7 @@ pub struct Declared {
 /// One step of a rewrite.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
-    /// Gives a name its meaning.
+    /// Gives a name its meaning. If it has one already, there is no match unless the two are equal.
     Let(Var, Expr),
     /// Calls native code.
     Native(NativeCall),
@@ -391,6 +401,54 @@ pub enum Action {
     Replace(Var, Vec<Piece>),
     /// Erases an op.
     Erase(Var),
+}
+
+impl Piece {
+    /// The name in it.
+    pub fn var(self) -> Var {
+        let (Piece::One(var) | Piece::Optional(var) | Piece::Many(var)) = self;
+        var
+    }
+}
+
+impl Action {
+    /// The names that it reads.
+    pub fn reads(&self) -> Vec<Var> {
+        let vars = |pieces: &[Piece]| pieces.iter().map(|piece| piece.var()).collect::<Vec<_>>();
+        let expr = match self {
+            Action::Let(_, expr) => expr,
+            Action::Native(call) => return call.arguments.clone(),
+            Action::CanReplace(old, new) => return vec![*old, *new],
+            Action::Replace(op, values) => return [vec![*op], vars(values)].concat(),
+            Action::Erase(op) => return vec![*op],
+        };
+        match expr {
+            Expr::Constant(_) | Expr::MatchedLocation => Vec::new(),
+            Expr::Same(var)
+            | Expr::Present(var)
+            | Expr::Length(var)
+            | Expr::TypeOf(var)
+            | Expr::ElementOf(var)
+            | Expr::BoolLike(var)
+            | Expr::Results(var, _)
+            | Expr::Regions(var, _)
+            | Expr::Successors(var, _)
+            | Expr::Attribute(var, _)
+            | Expr::Int(_, var)
+            | Expr::Float(_, var) => vec![*var],
+            Expr::List(pieces) => vars(pieces),
+            Expr::Location(_, of) => of.clone(),
+            Expr::BuildConstant { attr, ty, loc, .. } => vec![*attr, *ty, *loc],
+            Expr::Build(build) => {
+                let types = build.result_types.as_deref().unwrap_or_default();
+                let mut all =
+                    [&build.operands, &build.regions, &build.successors, types].map(vars).concat();
+                all.extend(build.attributes.iter().map(|(_, attr)| *attr));
+                all.extend(build.copy_attributes.iter().chain([&build.loc]));
+                all
+            }
+        }
+    }
 }
 
 /// What a commit must check, beyond what it always does.

@@ -48,6 +48,9 @@ pub enum IrError {
         /// The op's name.
         op: String,
     },
+    /// A block argument was given where the result of an op was needed.
+    #[error("a block argument has no defining op")]
+    NotAResult,
     /// An op or block would end up inside itself.
     #[error("cannot move something into itself")]
     IntoItself,

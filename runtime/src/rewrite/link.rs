@@ -274,15 +274,16 @@ fn apply_overrides(
     Ok(())
 }
 
-/// Adds `variant`, with "is a constant" on the root's first two operands turned into each kind that is one.
+/// Adds `variant`, with "is a constant" on the root and its first two operands turned into each kind that is one.
 fn add_for_each_constant_op(
     variants: &mut Vec<(Rank, Variant)>,
     rank: Rank,
     variant: Variant,
     constant_kinds: &[Word],
 ) {
-    let is_early =
-        |path: Path| [0, 1].into_iter().any(|index| Path::ROOT.operand(index) == Some(path));
+    let is_early = |path: Path| {
+        [Some(Path::ROOT), Path::ROOT.operand(0), Path::ROOT.operand(1)].contains(&Some(path))
+    };
     let found = variant
         .iter()
         .position(|((path, question), _)| *question == Question::IsConstant && is_early(*path));

@@ -24,7 +24,7 @@ pub use error::{Refusal, RewriteError};
 pub use link::{Constant, Linker, Tables};
 pub use machine::Machine;
 pub use native::Group;
-pub use rewriter::{Builder, Rewriter};
+pub use rewriter::{Builder, OpRef, Rewriter};
 pub use set::{Matcher, Rule, RuleSet};
 
 pub(crate) use link::{Linked, Overrides};

@@ -193,7 +193,7 @@ impl<'c> Machine<'c> {
     /// The word for the one type that Rust code gave.
     pub fn take_type(&mut self, types: Handles<TypeId>) -> Option<Word> {
         let list = self.take_types(types);
-        self.only_item(list)
+        self.item_of(list, 0, Some(1))
     }
 
     /// The list of those values. It is an error if one is stale or from another function.
@@ -203,14 +203,10 @@ impl<'c> Machine<'c> {
         resolved.map(|words| self.lists.add(words)).map_err(|error| self.refuse(error)).ok()
     }
 
-    /// The item of a list. It is an error if there is not exactly one.
-    pub fn only_item(&mut self, list: Word) -> Option<Word> {
-        self.item_of(list, 0, 1)
-    }
-
-    /// An item of a list. It is an error if there are not `count`.
-    pub fn item_of(&mut self, list: Word, index: Word, count: Word) -> Option<Word> {
+    /// An item of a list. It is an error if there is none, or if there are not `count` in all.
+    pub fn item_of(&mut self, list: Word, index: Word, count: Option<Word>) -> Option<Word> {
         let found = self.length(list);
+        let count = count.unwrap_or(found.max(index.saturating_add(1)));
         if found != count {
             self.refuse(Refusal::WrongCount { expected: count as usize, found: found as usize });
         }

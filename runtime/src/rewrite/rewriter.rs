@@ -77,6 +77,11 @@ impl<'c> Builder<'_, 'c> {
         self.result(op, 0)
     }
 
+    /// The op that defines a value.
+    pub fn defining_op(&mut self, value: ValueId) -> OpId {
+        self.attempt(|machine| Ok(value.op(&machine.module)?)).unwrap_or(OpId(Handle::NOTHING))
+    }
+
     /// One result of an op.
     pub fn result(&mut self, op: OpId, index: usize) -> ValueId {
         let missing = IrError::NoSuch { what: "result", index };
@@ -180,6 +185,27 @@ impl Machine<'_> {
     }
 }
 
+/// An op, or a value that stands for the op that defines it, as a pattern's names do.
+pub trait OpRef: Copy {
+    /// The op.
+    ///
+    /// # Errors
+    /// If the handle is stale, or names a block argument.
+    fn op(self, module: &Module) -> Result<OpId, IrError>;
+}
+
+impl OpRef for OpId {
+    fn op(self, _: &Module) -> Result<OpId, IrError> {
+        Ok(self)
+    }
+}
+
+impl OpRef for ValueId {
+    fn op(self, module: &Module) -> Result<OpId, IrError> {
+        module.value(self)?.defining_op().map(crate::Op::id).ok_or(IrError::NotAResult)
+    }
+}
+
 /// Makes one rewrite, within the function that holds the matched op. It is also a [`Builder`].
 ///
 /// Edits in place show at once; replacing and erasing wait until the rule returns. Then the whole is checked: if it
@@ -202,28 +228,32 @@ impl DerefMut for Rewriter<'_, '_> {
 
 impl Rewriter<'_, '_> {
     /// Replaces each result of `op` with one of `values`, and erases it.
-    pub fn replace_op(&mut self, op: OpId, values: impl IntoIterator<Item = ValueId>) {
+    pub fn replace_op(&mut self, op: impl OpRef, values: impl IntoIterator<Item = ValueId>) {
         self.attempt(|machine| {
             let values: SmallVec<[Ix; 4]> =
                 values.into_iter().map(|it| machine.resolve(it.0)).collect::<Result<_, _>>()?;
             let values = machine.lists.add(values.into_iter().map(|value| value.0));
-            machine.replace(machine.resolve(op.0)?.0, values);
+            machine.replace(machine.resolve_op(op)?.0, values);
             Ok(())
         });
     }
 
     /// Replaces the results of `op` with those of `new`, and erases it.
-    pub fn replace_op_with(&mut self, op: OpId, new: OpId) {
+    pub fn replace_op_with(&mut self, op: impl OpRef, new: impl OpRef) {
         let results = self.attempt(|machine| {
-            Ok(machine.module.op(new)?.results().map(|result| result.id()).collect())
+            Ok(machine
+                .op_at(machine.resolve_op(new)?)
+                .results()
+                .map(|result| result.id())
+                .collect())
         });
         self.replace_op(op, results.unwrap_or_else(SmallVec::<[ValueId; 4]>::new));
     }
 
     /// Erases an op, which by the end of the rewrite nothing may use.
-    pub fn erase_op(&mut self, op: OpId) {
+    pub fn erase_op(&mut self, op: impl OpRef) {
         self.attempt(|machine| {
-            machine.erase(machine.resolve(op.0)?.0);
+            machine.erase(machine.resolve_op(op)?.0);
             Ok(())
         });
     }
@@ -241,9 +271,9 @@ impl Rewriter<'_, '_> {
     }
 
     /// Changes one operand.
-    pub fn set_operand(&mut self, op: OpId, index: usize, value: ValueId) {
+    pub fn set_operand(&mut self, op: impl OpRef, index: usize, value: ValueId) {
         self.attempt(|machine| {
-            let at = machine.arena().existing_operand_slot(machine.resolve(op.0)?, index)?;
+            let at = machine.arena().existing_operand_slot(machine.resolve_op(op)?, index)?;
             machine.set_use(at, machine.resolve(value.0)?);
             Ok(())
         });
@@ -260,18 +290,18 @@ impl Rewriter<'_, '_> {
     }
 
     /// Sets the field or property of that name or, if there is none, a discardable attribute.
-    pub fn set_attr(&mut self, op: OpId, name: &str, value: impl Into<AttrId>) {
+    pub fn set_attr(&mut self, op: impl OpRef, name: &str, value: impl Into<AttrId>) {
         self.put_attr(op, name, Some(value.into()));
     }
 
     /// Removes an attribute. A field with a default goes back to it.
-    pub fn remove_attr(&mut self, op: OpId, name: &str) {
+    pub fn remove_attr(&mut self, op: impl OpRef, name: &str) {
         self.put_attr(op, name, None);
     }
 
-    fn put_attr(&mut self, op: OpId, name: &str, value: Option<AttrId>) {
+    fn put_attr(&mut self, op: impl OpRef, name: &str, value: Option<AttrId>) {
         self.attempt(|machine| {
-            let op = machine.resolve(op.0)?;
+            let op = machine.resolve_op(op)?;
             let all = |machine: &Machine<'_>| {
                 (
                     machine.op_at(op).properties().map(|it| it.id()),
@@ -288,9 +318,9 @@ impl Rewriter<'_, '_> {
     }
 
     /// Moves an op.
-    pub fn move_op(&mut self, op: OpId, to: At) {
+    pub fn move_op(&mut self, op: impl OpRef, to: At) {
         self.attempt(|machine| {
-            let (op, anchor) = (machine.resolve(op.0)?, machine.resolve_place(to)?);
+            let (op, anchor) = (machine.resolve_op(op)?, machine.resolve_place(to)?);
             let (arena, next) = (machine.arena(), machine.arena()[op].next);
             if arena.encloses(op, arena.cold(anchor).block) {
                 return Err(IrError::IntoItself.into());
@@ -338,6 +368,10 @@ impl Rewriter<'_, '_> {
 }
 
 impl Machine<'_> {
+    fn resolve_op(&self, op: impl OpRef) -> Result<Ix, IrError> {
+        self.resolve(op.op(&self.module)?.0)
+    }
+
     fn resolve_place(&self, at: At) -> Result<Ix, IrError> {
         let (slot, anchor) = self.module.anchor(at)?;
         if slot == self.arena().slot { Ok(anchor) } else { Err(IrError::OtherFunction) }

@@ -36,9 +36,8 @@ impl Machine<'_> {
         self.mark_doomed()?;
         self.follow_replacements()?;
         self.check_remaining_uses()?;
-        self.requests.may_retype |=
-            !checks.has(Checks::TYPES) && checks.has(Checks::STRICT) && !self.requests.by_hand;
-        if checks.has(Checks::TYPES) && !self.requests.may_retype {
+        self.requests.may_retype |= !checks.has(Checks::TYPES);
+        if !self.requests.may_retype {
             self.check_types()?;
         }
         if checks.has(Checks::DOMINANCE) {

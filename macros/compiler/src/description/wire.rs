@@ -167,6 +167,7 @@ derive_wire! {
     enum AttrKey { Field(a), Named(a) }
     enum Piece { One(a), Optional(a), Many(a) }
     enum Expr {
+        Same(a), Present(a), Length(a), Regions(a, b), Successors(a, b),
         Constant(a), TypeOf(a), ElementOf(a), BoolLike(a), Results(a, b), Attribute(a, b), Int(a, b), Float(a, b),
         List(a), Location(a, b), MatchedLocation, BuildConstant { kind, attr, ty, loc }, Build(a)
     }

@@ -83,10 +83,18 @@ impl Planner<'_> {
     fn expr(&mut self, expr: &Expr) -> Result<Arg, PlanError> {
         Ok(match expr {
             Expr::Constant(constant) => Arg::Const(*constant),
+            Expr::Same(var) => self.read(*var)?,
+            Expr::Present(var) => {
+                self.call(P::Differ, &[self.read(*var)?, Arg::NONE]);
+                self.read(*var)?
+            }
+            Expr::Length(list) => self.get(P::Length, &[self.read(*list)?]),
             Expr::TypeOf(var) => self.type_of(self.read(*var)?, self.rule.sort(*var)).0,
             Expr::ElementOf(ty) => self.get(P::ElementOf, &[self.read(*ty)?]),
             Expr::BoolLike(ty) => self.get(P::BoolLike, &[self.read(*ty)?]),
             Expr::Results(op, part) => self.part(self.read(*op)?, Side::Results, *part),
+            Expr::Regions(op, part) => self.part(self.read(*op)?, Side::Regions, *part),
+            Expr::Successors(op, part) => self.part(self.read(*op)?, Side::Successors, *part),
             Expr::Attribute(op, key) => self.attribute(self.read(*op)?, *key),
             Expr::Int(value, ty) => self.get(P::IntAttr, &with_int(self.read(*ty)?, *value)),
             Expr::Float(value, ty) => self.get(P::FloatAttr, &with_float(self.read(*ty)?, *value)),

@@ -1,0 +1,255 @@
+//! A rule's Rust code, in its place among the steps of the rewrite.
+//!
+//! A view borrows the machine, and building changes it. So each piece of code makes its own views, and first turns its
+//! outcome into something that borrows nothing. Pieces that read nothing new run together right after the guard.
+
+use drr_compiler::plan::{Arg, Does, Reg, Step};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::steps::{Speller, local};
+use crate::rules::ast::{Condition, ConstantKind};
+use crate::rules::rust::{Code, Native, Output, View};
+
+/// The user's code in a native, on its own.
+pub fn tokens(native: &Native) -> TokenStream {
+    let guard = |conditions: &[Condition]| {
+        let parts = conditions.iter().map(|Condition { pattern, expr }| match pattern {
+            Some(pattern) => quote!(let #pattern = #expr),
+            None => expr.clone(),
+        });
+        quote!(#(#parts)&&*)
+    };
+    match &native.code {
+        Code::Check(conditions, outputs) if conditions.is_empty() => {
+            outputs.iter().map(|it| it.value.clone()).collect()
+        }
+        Code::Check(conditions, _) | Code::Guard(conditions) => guard(conditions),
+        Code::Helper(function, args) => quote!(#function(#(#args),*)),
+        Code::Item(index, _) => quote!(item(#index)),
+        Code::Let(_, expr)
+        | Code::Attr { expr, .. }
+        | Code::Constant(_, expr)
+        | Code::Types { expr, .. }
+        | Code::Values(expr)
+        | Code::Closure(expr) => expr.clone(),
+    }
+}
+
+pub fn text(native: &Native) -> String {
+    tokens(native).to_string()
+}
+
+fn slot(index: usize) -> Ident {
+    local(&format!("slot{index}"))
+}
+
+/// `body` where the conditions hold. Elsewhere the match is declined.
+fn provided(conditions: &[Condition], body: TokenStream) -> TokenStream {
+    conditions.iter().rev().fold(body, |body, Condition { pattern, expr }| {
+        let test =
+            pattern.as_ref().map_or_else(|| expr.clone(), |pattern| quote!(let #pattern = #expr));
+        quote!(if #test { #body } else { return ::core::option::Option::None })
+    })
+}
+
+/// One native call of the plan.
+struct Call<'a> {
+    step: &'a Step,
+    number: u32,
+    native: &'a Native,
+    args: &'a [Arg],
+    result: Option<Reg>,
+}
+
+impl Call<'_> {
+    /// Holds its outcome between its two halves.
+    fn outcome(&self) -> Ident {
+        local(&format!("outcome{}", self.number))
+    }
+}
+
+impl<'a> Speller<'a> {
+    fn native_call(&self, step: &'a Step) -> Option<Call<'a>> {
+        let Does::Native(number, args, results) = &step.does else { return None };
+        Some(Call {
+            step,
+            number: *number,
+            native: &self.rule.natives[*number as usize],
+            args,
+            result: results.first().copied(),
+        })
+    }
+
+    pub fn native_body(&self) -> TokenStream {
+        let steps = &self.rule.plan.rewriting;
+        let mut calls: Vec<Call<'a>> =
+            steps.iter().filter_map(|step| self.native_call(step)).collect();
+        calls.sort_by_key(|call| call.number);
+        let is_condition =
+            |call: &Call<'_>| matches!(call.native.code, Code::Check(..) | Code::Guard(_));
+
+        let early = calls
+            .iter()
+            .filter(|call| call.native.is_early && !is_condition(call))
+            .map(|call| self.evaluate(call));
+        let in_order = steps.iter().map(|step| match self.native_call(step) {
+            Some(call) if is_condition(&call) => TokenStream::new(),
+            Some(call) if call.native.is_early => self.take(&call),
+            Some(call) => self.evaluate(&call).into_iter().chain(self.take(&call)).collect(),
+            None => self.call(step, &quote!(return ::core::option::Option::None)),
+        });
+        let mut body = quote!(#(#early)* #(#in_order)* ::core::option::Option::Some(()));
+        for call in calls.iter().rev() {
+            body = match &call.native.code {
+                Code::Guard(conditions) => {
+                    let (views, body) = (self.views(call), provided(conditions, body));
+                    let (names, slots): (Vec<_>, Vec<_>) =
+                        call.native.slots.iter().map(|(name, at)| (name, slot(*at))).unzip();
+                    quote!(#views #(let #names = #slots?;)* #body)
+                }
+                Code::Check(conditions, outputs) => {
+                    self.check(call, conditions, outputs).into_iter().chain(body).collect()
+                }
+                _ => body,
+            };
+        }
+        let slots = (0..self.rule.slots).map(slot);
+        quote!(#(#[allow(unused_assignments)] let mut #slots = ::core::option::Option::None;)* #body)
+    }
+
+    fn check(&self, call: &Call<'_>, conditions: &[Condition], outputs: &[Output]) -> TokenStream {
+        let stores = outputs.iter().map(|Output { value, ty, slot: at, is_repeat }| {
+            let (given, slot, ty) = (local("given"), slot(*at), ty.iter());
+            let store = if *is_repeat {
+                quote!(if #slot.as_ref() != ::core::option::Option::Some(&#given) { return ::core::option::Option::None; })
+            } else {
+                quote!(#slot = ::core::option::Option::Some(#given);)
+            };
+            quote!(let #given #(: #ty)* = #value; #store)
+        });
+        let (views, body) = (self.views(call), provided(conditions, quote!(#(#stores)*)));
+        let (names, slots): (Vec<_>, Vec<_>) =
+            call.native.slots.iter().map(|(name, at)| (name, slot(*at))).unzip();
+        let taken = quote!(#(#[allow(unused_variables)] let #names = ::core::clone::Clone::clone(#slots.as_ref()?);)*);
+        Speller::switched(call.step, quote!({ #views #taken #body }))
+    }
+
+    fn views(&self, call: &Call<'_>) -> TokenStream {
+        let bind = |((name, view), arg): (&(Ident, View), &Arg)| {
+            let view = self.view(view, &self.argument(*arg));
+            quote!(#[allow(unused_variables, non_snake_case)] let #name = #view;)
+        };
+        call.native.inputs.iter().zip(call.args).map(bind).collect()
+    }
+
+    fn view(&self, view: &View, word: &TokenStream) -> TokenStream {
+        let (m, it) = (&self.machine, local("it"));
+        let method = |name: &str| Ident::new(name, Span::call_site());
+        match view {
+            View::Plain(name) | View::Checked(name) => {
+                let (method, unwrap) =
+                    (method(name), matches!(view, View::Checked(_)).then(|| quote!(?)));
+                quote!(#m.#method(#word) #unwrap)
+            }
+            View::Op(path) => quote!(#path::new(#m.view_op(#word))?),
+            View::Result(index) => quote!(#m.view_op(#word).result(#index as usize)?),
+            View::Field(read, false) => quote!(#read(#m.attr(#word)?)?),
+            View::Field(read, true) => quote!(#m.attr(#word).and_then(#read)),
+            View::Handle(inner) | View::OptionalHandle(inner) | View::Handles(inner) => {
+                let inner = self.view(inner, word);
+                match view {
+                    View::Handle(_) => quote!(#inner.id()),
+                    View::OptionalHandle(_) => quote!(#inner.map(|#it| #it.id())),
+                    _ => quote!(#inner.iter().map(|#it| #it.id()).collect::<::std::vec::Vec<_>>()),
+                }
+            }
+        }
+    }
+
+    /// Runs the code, and keeps its outcome.
+    fn evaluate(&self, call: &Call<'_>) -> TokenStream {
+        let (krate, m, given) = (self.krate, &self.machine, local("given"));
+        // An outcome of the wrong type is reported on the user's expression.
+        let at =
+            |expr: &TokenStream| Ident::new("given", Span::mixed_site().located_at(expr.span()));
+        let convert = |expr: &TokenStream, conversion: &dyn Fn(Ident) -> TokenStream| {
+            let converted = conversion(at(expr));
+            quote!(let #given = #expr; #converted)
+        };
+        let private = quote!(#krate::__private);
+        let (name, code) = match &call.native.code {
+            Code::Check(..) | Code::Guard(_) | Code::Item(..) => return TokenStream::new(),
+            Code::Let(name, expr) => (name.clone(), expr.clone()),
+            Code::Constant(ConstantKind::Int | ConstantKind::Float, expr) => {
+                (call.outcome(), expr.clone())
+            }
+            Code::Constant(ConstantKind::Const, expr) | Code::Attr { expr, write: None, .. } => (
+                call.outcome(),
+                quote!(::core::option::Option::Some(#private::AttrValue::into_attr(#expr, #m.context())?)),
+            ),
+            Code::Attr { expr, write: Some(write), is_option: false } => {
+                (call.outcome(), quote!(::core::option::Option::Some(#write(#m.context(), #expr)?)))
+            }
+            Code::Attr { expr, write: Some(write), is_option: true } => {
+                let some = quote_spanned!(expr.span()=> ::core::option::Option::Some(#given));
+                let written = quote!(::core::option::Option::Some(#write(#m.context(), #given)?));
+                (
+                    call.outcome(),
+                    quote!(match #expr { #some => #written, _ => ::core::option::Option::None }),
+                )
+            }
+            Code::Types { expr, .. } => {
+                (call.outcome(), quote!(#private::IntoTypes::into_types(#expr, #m.module())?))
+            }
+            Code::Values(expr) => {
+                (call.outcome(), quote!(#private::IntoValues::into_values(#expr, #m.module())?))
+            }
+            Code::Helper(function, args) => {
+                let location = call.args.last().map(|arg| self.argument(*arg));
+                let helped = quote_spanned!(function.span()=> #function(&mut #m.builder(#location), #(#args),*));
+                (
+                    call.outcome(),
+                    convert(
+                        &helped,
+                        &|given| quote!(#private::IntoValues::into_values(#given, #m.module())?),
+                    ),
+                )
+            }
+            Code::Closure(closure) => {
+                (Ident::new("_", Span::call_site()), quote!(#private::with_rewriter(#m, #closure)))
+            }
+        };
+        let views = self.views(call);
+        quote!(let #name = { #views #code };)
+    }
+
+    /// Turns the outcome into a word.
+    fn take(&self, call: &Call<'_>) -> TokenStream {
+        let (krate, m, outcome) = (self.krate, &self.machine, call.outcome());
+        let last = call.args.last().map(|arg| self.argument(*arg));
+        let word = match &call.native.code {
+            Code::Constant(kind @ (ConstantKind::Int | ConstantKind::Float), expr) => {
+                let convert =
+                    if *kind == ConstantKind::Int { quote!(IntValue) } else { quote!(FloatValue) };
+                let outcome =
+                    Ident::new(&outcome.to_string(), outcome.span().located_at(expr.span()));
+                quote!(#krate::__private::#convert::to_attr(#outcome, #m, #last)?)
+            }
+            Code::Constant(..) | Code::Attr { .. } => quote!(#m.take_attr(#outcome)),
+            Code::Types { is_one: true, .. } => quote!(#m.take_type(#outcome)?),
+            Code::Types { .. } => quote!(#m.take_types(#outcome)),
+            Code::Values(_) | Code::Helper(..) => quote!(#m.take_values(#outcome)?),
+            Code::Item(index, count) => {
+                let count = count.map_or(
+                    quote!(::core::option::Option::None),
+                    |count| quote!(::core::option::Option::Some(#count)),
+                );
+                quote!(#m.item_of(#last, #index, #count)?)
+            }
+            _ => return TokenStream::new(),
+        };
+        call.result.map(|reg| self.assign(reg, &word)).into_token_stream()
+    }
+}

@@ -1,0 +1,66 @@
+//! `rules!`: parse, lower to the compiler's patterns while checking, and emit.
+//!
+//! The macro first has to learn the ops. For each `use` it expands to a call of that dialect's hidden macro, which
+//! calls it again with the dialect's shapes in front. Only the last of these calls does the work.
+
+mod ast;
+mod emit;
+mod lint;
+mod lower;
+mod parse;
+mod rust;
+mod scope;
+
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use crate::diagnostics::{Diagnostics, check_depth};
+use crate::shape::DialectShape;
+
+pub fn expand(input: TokenStream) -> TokenStream {
+    let mut tokens = input.clone().into_iter().peekable();
+    let is_shapes = |token: &TokenTree| matches!(token, TokenTree::Group(it) if it.delimiter() == Delimiter::Brace);
+    let shapes: Vec<TokenTree> = std::iter::from_fn(|| tokens.next_if(is_shapes)).collect();
+    let krate: TokenStream =
+        tokens.by_ref().take_while(|token| !rust::is_punct(Some(token), ';')).collect();
+    let body: TokenStream = tokens.collect();
+
+    let mut errors = Diagnostics::default();
+    let items = parse::split(body.clone());
+    let uses = parse::uses(&items, &mut errors);
+    if let Some(next) = uses.get(shapes.len()) {
+        let (path, span) =
+            (&next.path, next.path.segments.last().map_or_else(Span::call_site, Spanned::span));
+        let callback = Ident::new("__drr_shapes", span);
+        return quote_spanned!(span=> #path::#callback! { (#krate::__private::rules) { #input } });
+    }
+
+    let read = |group: TokenTree| syn::parse2::<Braced>(group.into()).map(|braced| braced.0);
+    let shapes: Vec<DialectShape> =
+        shapes.into_iter().rev().filter_map(|group| errors.ok(read(group))).collect();
+    let structs = parse::structs(&items, &mut errors);
+    let is_usable = shapes.iter().all(|shape| !shape.has_errors) && shapes.len() == uses.len();
+    let source = if errors.ok(check_depth(&body)).is_some() && is_usable {
+        parse::rules_and_patterns(items, &mut errors)
+    } else {
+        ast::Source::default()
+    };
+
+    let scope = scope::Scope::new(&krate, &uses, &shapes, &structs, &source.patterns, &mut errors);
+    let mut set = lower::Set::new(&scope, &source, &mut errors);
+    lint::check(&set, &mut errors);
+    let code = emit::set(&scope, &structs, &mut set);
+    let errors = errors.into_tokens();
+    quote!(#errors #code)
+}
+
+struct Braced(DialectShape);
+
+impl syn::parse::Parse for Braced {
+    fn parse(input: syn::parse::ParseStream<'_>) -> syn::Result<Self> {
+        let content;
+        syn::braced!(content in input);
+        content.parse().map(Braced)
+    }
+}

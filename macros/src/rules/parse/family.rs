@@ -1,0 +1,129 @@
+//! `for (A, B) in [(..), ..] { rules }`: the rules are read once for each member, with its tokens in place of the names.
+
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::Token;
+use syn::parse::{ParseStream, Parser};
+
+use super::{Item, Reader, bracketed, is_literal, options, parenthesized, split};
+use crate::rules::ast::Options;
+use crate::rules::rust::{is_lone_colon, is_member, is_punct, with_stream};
+
+/// Families nest, so a few lines can ask for any number of rules.
+pub(super) const MAX_ITEMS: usize = 20_000;
+
+struct Family {
+    options: Options,
+    names: Vec<Ident>,
+    members: Vec<Vec<TokenStream>>,
+    body: TokenStream,
+}
+
+/// Shows the name of each rule as written, before any family is expanded.
+pub(super) fn rule_names(items: &[Item], visit: &mut impl FnMut(&Ident)) {
+    for item in items {
+        let mut tokens = item.tokens.clone().into_iter();
+        if item.is("rule") {
+            let name = tokens
+                .filter_map(
+                    |token| if let TokenTree::Ident(word) = token { Some(word) } else { None },
+                )
+                .nth(1);
+            name.iter().for_each(&mut *visit);
+        } else if item.is("for")
+            && let Some(TokenTree::Group(body)) =
+                tokens.find(|it| crate::rules::rust::is_group(Some(it), Delimiter::Brace))
+        {
+            rule_names(&split(body.stream()), visit);
+        }
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn family(&mut self, item: Item, outer: &Options) {
+        let parser = |input: ParseStream<'_>| family(input, outer);
+        let Some(family) = self.errors.ok(parser.parse2(item.tokens)) else { return };
+        for member in &family.members {
+            let items = split(substitute(family.body.clone(), false, &family.names, member));
+            let Some(fuel) = self.fuel.checked_sub(items.len().max(1)) else {
+                if let Some(keyword) = item.keyword.filter(|_| self.rules.len() <= MAX_ITEMS) {
+                    self.errors.error(
+                        keyword.span(),
+                        format!("families may declare {MAX_ITEMS} rules in all"),
+                    );
+                }
+                self.rules.clear();
+                return;
+            };
+            self.fuel = fuel;
+            self.items(items, &family.options);
+        }
+    }
+}
+
+fn family(input: ParseStream<'_>, outer: &Options) -> syn::Result<Family> {
+    fn value(input: ParseStream<'_>) -> syn::Result<TokenStream> {
+        if is_literal(input) {
+            return input.parse::<syn::Lit>().map(ToTokens::into_token_stream);
+        }
+        let path = input
+            .parse::<syn::Path>()
+            .map_err(|error| syn::Error::new(error.span(), "expected a path or a literal"));
+        path.map(ToTokens::into_token_stream)
+    }
+
+    let options = options::parse(input, outer)?;
+    input.parse::<Token![for]>()?;
+    let is_tuple = input.peek(syn::token::Paren);
+    let names: Vec<Ident> =
+        if is_tuple { parenthesized(input, |input| input.parse())? } else { vec![input.parse()?] };
+    input.parse::<Token![in]>()?;
+    let members = bracketed(input, |input| {
+        let span = input.span();
+        let member = if is_tuple { parenthesized(input, value)? } else { vec![value(input)?] };
+        if member.len() == names.len() {
+            return Ok(member);
+        }
+        Err(syn::Error::new(
+            span,
+            format!(
+                "expected {} items, one for each name, but there are {}",
+                names.len(),
+                member.len()
+            ),
+        ))
+    })?;
+    let content;
+    syn::braced!(content in input);
+    let body = content.parse()?;
+    input.parse::<Option<Token![;]>>()?;
+    Ok(Family { options, names, members, body })
+}
+
+fn substitute(
+    tokens: TokenStream,
+    in_braces: bool,
+    names: &[Ident],
+    member: &[TokenStream],
+) -> TokenStream {
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    let replace = |(at, token): (usize, &TokenTree)| match token {
+        TokenTree::Group(group) => with_stream(
+            group,
+            substitute(group.stream(), group.delimiter() == Delimiter::Brace, names, member),
+        )
+        .into(),
+        TokenTree::Ident(word) => {
+            let before = at.checked_sub(1).map(|before| &tokens[before]);
+            let follows_rule = matches!(before, Some(TokenTree::Ident(word)) if word == "rule");
+            let starts_entry = in_braces && (before.is_none() || is_punct(before, ','));
+            let is_key = (starts_entry || follows_rule) && is_lone_colon(tokens.get(at + 1));
+            match names.iter().position(|name| name == word) {
+                Some(index) if !is_key && !is_member(&tokens, at) => member[index].clone(),
+                _ => token.to_token_stream(),
+            }
+        }
+        _ => token.to_token_stream(),
+    };
+    tokens.iter().enumerate().map(replace).collect()
+}

@@ -1,0 +1,366 @@
+//! Tokens to the AST. Items are cut apart first, so that a syntax error in one hides none in the others.
+
+mod family;
+mod options;
+mod pattern;
+mod result;
+
+use std::collections::{HashMap, HashSet};
+
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Token, UseTree};
+
+use super::ast::{
+    Condition, Literal, LiteralValue, NamedPattern, Options, Param, ParamKind, Rule, Source,
+    Struct, Use,
+};
+use super::rust::{is_group, is_punct};
+use crate::diagnostics::{Diagnostics, check_depth, did_you_mean};
+
+const KEYWORDS: [&str; 5] = ["use", "struct", "rule", "pattern", "for"];
+
+/// The tokens of one item, with its attributes.
+pub struct Item {
+    keyword: Option<Ident>,
+    tokens: TokenStream,
+}
+
+impl Item {
+    fn is(&self, keyword: &str) -> bool {
+        self.keyword.as_ref().is_some_and(|own| own == keyword)
+    }
+}
+
+pub fn split(body: TokenStream) -> Vec<Item> {
+    let (mut items, mut tokens) = (Vec::new(), body.into_iter().peekable());
+    while tokens.peek().is_some() {
+        let (mut keyword, mut own) = (None::<Ident>, Vec::new());
+        while let Some(token) = tokens.next() {
+            match &token {
+                TokenTree::Ident(word) if keyword.is_none() && word != "pub" => {
+                    keyword = Some(word.clone())
+                }
+                _ => {}
+            }
+            // After braces, a word or an attribute can only start the next item.
+            let starts_item = match tokens.peek() {
+                Some(TokenTree::Ident(word)) => word != "if" && word != "else" && word != "as",
+                next => is_punct(next, '#'),
+            };
+            let is_last = is_punct(Some(&token), ';')
+                || (is_group(Some(&token), Delimiter::Brace) && starts_item);
+            own.push(token);
+            if is_last {
+                break;
+            }
+        }
+        items.push(Item { keyword, tokens: own.into_iter().collect() });
+    }
+    items
+}
+
+fn parse_item<T: syn::parse::Parse>(item: &Item) -> syn::Result<T> {
+    check_depth(&item.tokens)?;
+    syn::parse2(item.tokens.clone())
+}
+
+pub fn uses(items: &[Item], errors: &mut Diagnostics) -> Vec<Use> {
+    fn flatten(tree: UseTree, mut path: syn::Path, found: &mut Vec<Use>) {
+        let (last, name) = match tree {
+            UseTree::Path(inner) => {
+                path.segments.push(inner.ident.into());
+                return flatten(*inner.tree, path, found);
+            }
+            UseTree::Group(group) => {
+                return group.items.into_iter().for_each(|it| flatten(it, path.clone(), found));
+            }
+            UseTree::Glob(_) if path.segments.is_empty() => return,
+            UseTree::Glob(_) => return found.push(Use { path, name: None }),
+            UseTree::Name(name) => (name.ident, None),
+            UseTree::Rename(rename) => (rename.ident, Some(rename.rename)),
+        };
+        if last != "self" || path.segments.is_empty() {
+            path.segments.push(last.into());
+        }
+        let name = name.or_else(|| path.segments.last().map(|last| last.ident.clone()));
+        found.push(Use { path, name });
+    }
+
+    let mut found = Vec::new();
+    for item in items.iter().filter(|item| item.is("use")) {
+        if let Some(item) = errors.ok(parse_item::<syn::ItemUse>(item)) {
+            if let Some(attribute) =
+                item.attrs.iter().find(|attribute| !attribute.path().is_ident("doc"))
+            {
+                errors.push(syn::Error::new_spanned(
+                    attribute,
+                    "a `use` in `rules!` takes no attributes",
+                ));
+            }
+            flatten(
+                item.tree,
+                syn::Path { leading_colon: item.leading_colon, segments: Punctuated::new() },
+                &mut found,
+            );
+        }
+    }
+    found
+}
+
+pub fn structs(items: &[Item], errors: &mut Diagnostics) -> Vec<Struct> {
+    let mut found: Vec<Struct> = Vec::new();
+    for item in items.iter().filter(|item| item.is("struct")) {
+        let Some(mut item) = errors.ok(parse_item::<syn::ItemStruct>(item)) else { continue };
+        let mut take = |name: &str| item.attrs.extract_if(.., |it| it.path().is_ident(name)).last();
+        let is_bytecode = take("bytecode").is_some();
+        let constants = take("constants").and_then(|attribute| errors.ok(attribute.parse_args()));
+        if found.iter().any(|other| other.is_bytecode == is_bytecode) {
+            errors.error(
+                item.ident.span(),
+                "one `rules!` can declare one static struct and one `#[bytecode]` struct",
+            );
+        }
+        found.push(Struct { item, is_bytecode, constants });
+    }
+    if !items.iter().any(|item| item.is("struct")) {
+        errors.error(
+            Span::call_site(),
+            "`rules!` needs a struct to hold the rules, such as `pub struct Simplify;`",
+        );
+    }
+    found
+}
+
+/// Which parameters of each named pattern take Rust expressions.
+pub type Inputs = HashMap<String, Vec<bool>>;
+
+pub fn rules_and_patterns(items: Vec<Item>, errors: &mut Diagnostics) -> Source {
+    let (patterns, others): (Vec<Item>, Vec<Item>) =
+        items.into_iter().partition(|item| item.is("pattern"));
+    let headers: Vec<_> =
+        patterns.into_iter().filter_map(|item| errors.ok(header.parse2(item.tokens))).collect();
+    let is_input = |param: &Param| matches!(param.kind, ParamKind::Input(_));
+    let inputs: Inputs = headers
+        .iter()
+        .map(|(it, _)| (it.name.to_string(), it.params.iter().map(is_input).collect()))
+        .collect();
+
+    let mut source = Source::default();
+    for (mut pattern, rest) in headers {
+        let body = |input: ParseStream<'_>| {
+            let parsed = (pattern::pattern(input, &inputs)?, guard(input)?);
+            input.parse::<Token![;]>().map(|_| parsed)
+        };
+        if let Some((body, guard)) = errors.ok(body.parse2(rest)) {
+            (pattern.body, pattern.guard) = (Some(body), guard);
+        }
+        source.patterns.push(pattern);
+    }
+
+    let others: Vec<Item> =
+        others.into_iter().filter(|item| !item.is("use") && !item.is("struct")).collect();
+    let mut names = HashSet::new();
+    family::rule_names(&others, &mut |name| {
+        if !names.insert(name.to_string()) {
+            errors.error(name.span(), format!("there is already a rule named `{name}`"));
+        }
+    });
+    Reader { inputs: &inputs, rules: &mut source.rules, errors, fuel: family::MAX_ITEMS }
+        .items(others, &Options::default());
+    source
+}
+
+struct Reader<'a> {
+    inputs: &'a Inputs,
+    rules: &'a mut Vec<Rule>,
+    errors: &'a mut Diagnostics,
+    /// How many more members families may have.
+    fuel: usize,
+}
+
+impl Reader<'_> {
+    fn items(&mut self, items: Vec<Item>, outer: &Options) {
+        for item in items {
+            if item.is("for") {
+                self.family(item, outer);
+            } else if item.is("rule") {
+                let parser = |input: ParseStream<'_>| rule(input, outer, self.inputs);
+                self.rules.extend(self.errors.ok(parser.parse2(item.tokens)));
+            } else {
+                let word = item.keyword.as_ref().map(Ident::to_string).unwrap_or_default();
+                let first = item
+                    .tokens
+                    .into_iter()
+                    .next()
+                    .map_or_else(Span::call_site, |token| token.span());
+                let message = if KEYWORDS.contains(&word.as_str()) {
+                    "a family can hold only rules and other families".to_owned()
+                } else {
+                    format!(
+                        "expected `use`, `struct`, `rule`, `pattern` or `for`{}",
+                        did_you_mean(&word, KEYWORDS)
+                    )
+                };
+                self.errors.error(item.keyword.map_or(first, |word| word.span()), message);
+            }
+        }
+    }
+}
+
+/// A named pattern up to its `=`, and the tokens after that.
+fn header(input: ParseStream<'_>) -> syn::Result<(NamedPattern, TokenStream)> {
+    fn param(input: ParseStream<'_>) -> syn::Result<Param> {
+        let is_input = input.parse::<Option<Token![in]>>()?.is_some();
+        let name = input.parse()?;
+        if !is_input && !input.peek(Token![:]) {
+            return Ok(Param { name, kind: ParamKind::Pattern });
+        }
+        input.parse::<Token![:]>()?;
+        let ty = input.parse::<syn::Type>()?.into_token_stream();
+        Ok(Param {
+            name,
+            kind: if is_input { ParamKind::Input(ty) } else { ParamKind::Output(ty) },
+        })
+    }
+
+    if let Some(other) =
+        Attribute::parse_outer(input)?.iter().find(|attribute| !attribute.path().is_ident("doc"))
+    {
+        return Err(syn::Error::new_spanned(other, "a `pattern` takes only doc comments"));
+    }
+    input.parse::<Ident>()?;
+    let name = input.parse()?;
+    let params =
+        if input.peek(syn::token::Paren) { parenthesized(input, param)? } else { Vec::new() };
+    input.parse::<Token![=]>()?;
+    Ok((NamedPattern { name, params, body: None, guard: Vec::new() }, input.parse()?))
+}
+
+fn rule(input: ParseStream<'_>, outer: &Options, inputs: &Inputs) -> syn::Result<Rule> {
+    let options = options::parse(input, outer)?;
+    input.parse::<Ident>()?;
+    let name = input.parse()?;
+    input.parse::<Token![:]>()?;
+    let mut roots = vec![pattern::pattern(input, inputs)?];
+    while input.parse::<Option<Token![,]>>()?.is_some() {
+        roots.push(pattern::pattern(input, inputs)?);
+    }
+    let guard = guard(input)?;
+    input.parse::<Token![=>]>()?;
+    let needs_semicolon = !input.peek(syn::token::Brace);
+    let statements = result::statements(input)?;
+    if needs_semicolon || !input.is_empty() {
+        result::expect_end(input, input.peek(Token![;]), "`;`")?;
+        input.parse::<Token![;]>()?;
+    }
+    Ok(Rule { name, options, roots, guard, statements })
+}
+
+/// A 2021-edition crate has no `let` chains, so they are taken apart here.
+fn guard(input: ParseStream<'_>) -> syn::Result<Vec<Condition>> {
+    if input.parse::<Option<Token![if]>>()?.is_none() {
+        return Ok(Vec::new());
+    }
+    let (mut conditions, mut pending) = (Vec::new(), vec![input.parse::<syn::Expr>()?]);
+    while let Some(expr) = pending.pop() {
+        match expr {
+            syn::Expr::Binary(both) if matches!(both.op, syn::BinOp::And(_)) => {
+                pending.extend([*both.right, *both.left])
+            }
+            syn::Expr::Let(it) => {
+                conditions.push(Condition {
+                    pattern: Some(it.pat.into_token_stream()),
+                    expr: it.expr.into_token_stream(),
+                });
+            }
+            other => conditions.push(Condition { pattern: None, expr: other.into_token_stream() }),
+        }
+    }
+    Ok(conditions)
+}
+
+fn separated<T>(
+    input: ParseStream<'_>,
+    mut item: impl FnMut(ParseStream<'_>) -> syn::Result<T>,
+) -> syn::Result<Vec<T>> {
+    let mut items = Vec::new();
+    while !input.is_empty() {
+        items.push(item(input)?);
+        if !input.is_empty() {
+            input.parse::<Token![,]>()?;
+        }
+    }
+    Ok(items)
+}
+
+fn parenthesized<T>(
+    input: ParseStream<'_>,
+    item: impl FnMut(ParseStream<'_>) -> syn::Result<T>,
+) -> syn::Result<Vec<T>> {
+    let content;
+    syn::parenthesized!(content in input);
+    separated(&content, item)
+}
+
+fn bracketed<T>(
+    input: ParseStream<'_>,
+    item: impl FnMut(ParseStream<'_>) -> syn::Result<T>,
+) -> syn::Result<Vec<T>> {
+    let content;
+    syn::bracketed!(content in input);
+    separated(&content, item)
+}
+
+fn braced<T>(
+    input: ParseStream<'_>,
+    item: impl FnMut(ParseStream<'_>) -> syn::Result<T>,
+) -> syn::Result<Vec<T>> {
+    let content;
+    syn::braced!(content in input);
+    separated(&content, item)
+}
+
+fn is_literal(input: ParseStream<'_>) -> bool {
+    input.peek(syn::Lit) || (input.peek(Token![-]) && input.peek2(syn::Lit))
+}
+
+fn literal(input: ParseStream<'_>) -> syn::Result<Literal> {
+    let literal: syn::Lit = input.parse()?;
+    let error = |message: &str| syn::Error::new(literal.span(), message);
+    if !literal.suffix().is_empty() {
+        return Err(error("a literal here takes no suffix; give it a type with `: type`"));
+    }
+    let value = match &literal {
+        syn::Lit::Int(int) => LiteralValue::Int(
+            int.base10_parse().map_err(|_| error("a literal must fit in an `i128`"))?,
+        ),
+        syn::Lit::Float(float) => LiteralValue::Float(float.base10_parse()?),
+        syn::Lit::Bool(value) => LiteralValue::Bool(value.value),
+        syn::Lit::Str(_) => LiteralValue::Str,
+        _ => return Err(error("expected a number, `true`, `false` or a string")),
+    };
+    Ok(Literal { value, tokens: literal.into_token_stream() })
+}
+
+/// Whether a `:` that is not half of a `::` comes next.
+fn is_colon(input: ParseStream<'_>) -> bool {
+    input.peek(Token![:]) && !input.peek(Token![::])
+}
+
+/// Whether a `.` that is not half of a `..` comes next.
+fn is_dot(input: ParseStream<'_>) -> bool {
+    input.peek(Token![.]) && !input.peek(Token![..])
+}
+
+fn field_key(input: ParseStream<'_>) -> syn::Result<super::ast::FieldKey> {
+    use super::ast::FieldKey;
+    use syn::ext::IdentExt;
+    if input.peek(syn::LitStr) {
+        input.parse().map(FieldKey::Quoted)
+    } else {
+        Ident::parse_any(input).map(FieldKey::Name)
+    }
+}
