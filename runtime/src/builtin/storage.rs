@@ -285,6 +285,7 @@ impl AttrData<'_> {
             DenseResource(_, one) | Distinct { value: one, .. } | FileLoc { file: one, .. } => {
                 attrs(&[*one])
             }
+            NameLoc { name, child: AttrId::UNKNOWN_LOC } => attrs(&[*name]),
             Sparse { indices: a, values: b, .. }
             | NameLoc { name: a, child: b }
             | CallSiteLoc { callee: a, caller: b } => attrs(&[*a, *b]),

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::ops::Place;
+use super::ops::{Place, required_regions};
 use super::{OpParser, Operand, Result, Successor};
 use crate::def::OpDef;
 use crate::ir::{Ix, Loc};
@@ -187,12 +187,19 @@ impl<'a> OpParser<'a> {
         let (cx, arena) = (self.cx, self.module.arena(slot));
         let last = arena[block].prev;
         if last == block || !arena.def(cx, last).is_some_and(|def| def.terminator) {
-            let terminator =
-                self.module.add_op(slot, cx.registry().kind(name), Loc::UNKNOWN, block);
+            let kind = cx.registry().kind(name);
+            let terminator = self.module.add_op(slot, kind, Loc::UNKNOWN, block);
             let (outer, (line, column)) =
                 (std::mem::replace(&mut self.slot, slot), self.draft.line_and_column);
             self.set_place(terminator, Place::Source(line, column));
             self.slot = outer;
+            let Some(def) = cx.registry().def(kind) else { return };
+            for _ in 0..required_regions(def) {
+                let (slot, region) = self.module.add_region(slot, terminator);
+                if def.single_block {
+                    self.append_block(slot, region);
+                }
+            }
         }
     }
 }

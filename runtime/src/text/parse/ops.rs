@@ -299,10 +299,7 @@ impl<'a> OpParser<'a> {
         parse(self)?;
         self.failure.take().map_or(Ok(()), Err)?;
         let Draft { op, def, .. } = self.draft;
-        let required = def.map_or(0, |def| {
-            def.regions.iter().filter(|region| region.arity == Arity::One).count()
-        });
-        for _ in self.region_count()..required {
+        for _ in self.region_count()..def.map_or(0, required_regions) {
             self.empty_region();
         }
         self.complete()?;
@@ -414,4 +411,8 @@ impl<'a> OpParser<'a> {
 fn to_dictionary(cx: &Context, entries: &[Entry]) -> Option<AttrId> {
     (!entries.is_empty())
         .then(|| cx.dictionary_of(entries.iter().map(|&(name, value, _)| (name, value))).id())
+}
+
+pub(super) fn required_regions(def: &OpDef) -> usize {
+    def.regions.iter().filter(|region| region.arity == Arity::One).count()
 }

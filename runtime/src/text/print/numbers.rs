@@ -2,7 +2,7 @@
 
 use num_bigint::BigInt;
 use rustc_apfloat::Float as _;
-use rustc_apfloat::ieee::Double;
+use rustc_apfloat::ieee::{Double, Quad, X87DoubleExtended};
 
 use super::Printer;
 use crate::text::hex;
@@ -10,6 +10,10 @@ use crate::{AttrKind, Attribute, DenseElements, Float, FloatKind};
 
 /// More elements than this are written in hexadecimal.
 const MOST_IN_DECIMAL: u64 = 100;
+
+fn is_exact<F: rustc_apfloat::Float>(text: &str, value: Float) -> bool {
+    text.parse::<F>().is_ok_and(|read| read.to_bits() == value.to_bits())
+}
 
 /// A decimal literal that reads back as exactly `value`: six digits if they do, or else all that its kind needs.
 fn decimal(value: Float) -> Option<String> {
@@ -31,8 +35,16 @@ fn decimal(value: Float) -> Option<String> {
         }
         _ => format!("{exact:#0width$.6}", width = 0),
     };
-    let digits = if value.kind() == FloatKind::F32 { 9 } else { 17 };
-    Some(short).filter(reads_back).or_else(|| Some(format!("{exact:.digits$}")).filter(reads_back))
+    // Decimals are read as `f64`; a wider kind gets all its digits, so that they are right for any reader.
+    let (digits, short_is_exact) = match value.kind() {
+        FloatKind::F32 => (9, true),
+        FloatKind::F80 => (21, is_exact::<X87DoubleExtended>(&short, value)),
+        FloatKind::F128 => (36, is_exact::<Quad>(&short, value)),
+        _ => (17, true),
+    };
+    Some(short)
+        .filter(|short| short_is_exact && reads_back(short))
+        .or_else(|| Some(format!("{exact:.digits$}")).filter(reads_back))
 }
 
 impl Printer<'_> {
