@@ -53,5 +53,5 @@ pub mod __private {
     pub use crate::rewrite::native::{
         AttrValue, FloatValue, IntValue, IntoTypes, IntoValues, with_rewriter,
     };
-    pub use crate::rewrite::{Constant, Linker, Machine, Matcher, Tables};
+    pub use crate::rewrite::{Constant, Linker, Machine, Matcher, Origin, Tables};
 }

@@ -22,4 +22,8 @@ pub(crate) enum Error {
     Encoding { file: String, line: usize, column: usize },
     #[error("{}", .0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))]
     Diagnostics(Vec<Diagnostic>),
+    #[error("{}", .0.to_string().lines().map(|line| format!("error: {line}")).collect::<Vec<_>>().join("\n"))]
+    Export(#[from] drr_pdl::ExportError),
+    #[error("error: {0}")]
+    Unverified(#[from] drr_pdl::Fault),
 }

@@ -24,12 +24,20 @@ pub(crate) fn load(
     flags.pdl.iter().map(load).collect()
 }
 
-pub(crate) fn emit(
+pub(crate) fn emit<'a>(
     what: Emit,
     cx: &Context,
-    sets: Vec<&dyn RuleSet>,
-    loaded: &[Patterns],
+    mut sets: Vec<&'a dyn RuleSet>,
+    loaded: &'a [Patterns],
 ) -> Result<String, Error> {
-    let _ = (cx, sets, what);
-    Ok(loaded.iter().map(Patterns::disassemble).collect())
+    if what == Emit::Pdl {
+        sets.extend(loaded.iter().map(|patterns| patterns as &dyn RuleSet));
+        return Ok(drr_pdl::export(cx, &sets)?.to_string());
+    }
+    let mut listing = drr_pdl::disassemble(&sets)?;
+    for patterns in loaded {
+        patterns.verify()?;
+        listing += &patterns.disassemble();
+    }
+    Ok(listing)
 }

@@ -1,13 +1,34 @@
-//! A set from `rules!`, as the tools here read it.
+//! The sets of `rules!`, as the tools here read them.
 
-use drr::Described;
-use drr::rewrite::{self, Tables};
-use drr_compiler::bytecode::{Code, Fault, Listing};
+use drr::RuleSet;
+use drr::rewrite::{Origin, Tables};
+use drr_compiler::bytecode::{Assembler, Code, Fault, Listing, Routine};
 use drr_compiler::description::Description;
-use drr_compiler::pattern::Constant;
+use drr_compiler::pattern::Constants;
+use drr_compiler::plan::Plan;
 use drr_compiler::summary::Summary;
 
-/// What a set from `drr::rules!` tells of itself, for [`export`](crate::export) and for listing its bytecode.
+pub(crate) struct Compiled {
+    pub(crate) description: Description,
+    pub(crate) tables: &'static Tables,
+    bytecode: Option<&'static Code>,
+}
+
+/// Each set from a macro, and the name of each other part.
+pub(crate) fn parts(rules: &dyn RuleSet) -> impl Iterator<Item = Result<Compiled, &str>> {
+    let mut origins = Vec::new();
+    rules.origins(&mut origins);
+    origins.into_iter().map(|origin| match origin {
+        Origin::Macro { description, tables, bytecode } => Ok(Compiled {
+            description: Description::decode(description).unwrap_or_default(),
+            tables,
+            bytecode,
+        }),
+        Origin::Other(name) => Err(name),
+    })
+}
+
+/// Verifies and lists the bytecode of sets from `drr::rules!`. For a static set, that is what `#[bytecode]` would give.
 ///
 /// ```
 /// drr::rules! {
@@ -17,68 +38,51 @@ use drr_compiler::summary::Summary;
 ///     rule drop_copy: "demo.copy"(x) => x;
 /// }
 ///
-/// let set = drr_pdl::Compiled::of::<Simplify>();
-/// assert!(set.disassemble().unwrap().contains("is_kind r0, op(demo.copy)"));
-/// assert_eq!(set.verify(), Ok(()));
+/// assert!(drr_pdl::disassemble(&Simplify)?.contains("is_kind r0, op(demo.copy)"));
+/// # Ok::<(), drr_pdl::Fault>(())
 /// ```
-#[derive(Clone, Copy)]
-pub struct Compiled {
-    description: &'static [u8],
-    pub(crate) tables: &'static Tables,
-    code: Option<&'static Code>,
+///
+/// # Errors
+/// If the bytecode does not verify, which is a bug in drr.
+pub fn disassemble(rules: &dyn RuleSet) -> Result<String, Fault> {
+    let list = |part: Result<Compiled, &str>| match part {
+        Ok(set) => set.list(),
+        Err(name) => Ok(format!("; `{}` is not from `rules!`\n", name.escape_debug())),
+    };
+    Ok(parts(rules).map(list).collect::<Result<Vec<_>, _>>()?.join("\n"))
 }
 
 impl Compiled {
-    /// That of the set `S`.
-    pub fn of<S: Described>() -> Compiled {
-        Compiled { description: S::DESCRIPTION, tables: S::tables(), code: S::bytecode() }
-    }
-
-    /// Its bytecode as text, or `None` if the set is not `#[bytecode]`.
-    pub fn disassemble(&self) -> Option<String> {
-        self.with_listing(|listing| listing.to_string())
-    }
-
-    /// Runs the verifier on its bytecode, if it has any.
-    ///
-    /// # Errors
-    /// Only if drr has a bug.
-    pub fn verify(&self) -> Result<(), Fault> {
-        self.with_listing(|listing| listing.verify()).unwrap_or(Ok(()))
-    }
-
-    pub(crate) fn description(&self) -> Description {
-        Description::decode(self.description).unwrap_or_default()
-    }
-
-    fn with_listing<T>(&self, read: impl FnOnce(Listing<'_>) -> T) -> Option<T> {
-        let (code, tables) = (self.code?, self.tables);
-        // The assembler adds words after the constants that the rules name.
-        let mut constants = self.description().constants;
-        constants.extend(tables.constants.iter().skip(constants.len()).map(
-            |constant| match constant {
-                rewrite::Constant::Word(word) => Constant::Word(*word),
-                _ => Constant::Word(drr_compiler::NONE),
-            },
-        ));
-        let rules: Vec<_> = tables
-            .names
-            .lines()
-            .zip(Summary::decode(tables.summaries).map(|it| it.entry))
-            .collect();
-        Some(read(Listing {
-            code,
-            registers: tables.registers,
-            constants: &constants,
+    fn list(&self) -> Result<String, Fault> {
+        let mut constants = Constants::default();
+        self.description.constants.iter().for_each(|constant| _ = constants.add(constant.clone()));
+        let mut assembler = Assembler::default();
+        let entries: Vec<_> = match self.bytecode {
+            Some(_) => {
+                Summary::decode(self.tables.summaries).map(|summary| summary.entry).collect()
+            }
+            None => (0..)
+                .zip(&self.description.rules)
+                .filter_map(|(index, source)| {
+                    let plan = Plan::new(&source.rule).ok()?;
+                    let plan = if source.natives.is_empty() {
+                        plan
+                    } else {
+                        plan.with_native_rewriting(index)
+                    };
+                    Some(assembler.add(&Routine::from(&plan), &mut constants))
+                })
+                .collect(),
+        };
+        let program = assembler.finish();
+        let listing = Listing {
+            code: self.bytecode.unwrap_or(&program.code),
+            registers: self.tables.registers.max(program.registers),
+            constants: constants.as_slice(),
             tables: 0,
             natives: None,
-            rules: &rules,
-        }))
-    }
-}
-
-impl std::fmt::Debug for Compiled {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list().entries(self.tables.names.lines()).finish()
+            rules: &self.tables.names.lines().zip(entries).collect::<Vec<_>>(),
+        };
+        listing.verify().map(|()| listing.to_string())
     }
 }

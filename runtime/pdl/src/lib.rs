@@ -1,7 +1,7 @@
 //! MLIR's pattern dialects, `pdl` and `pdl_interp`, for drr.
 //!
 //! [`Patterns`] loads them at run time as a rule set, with [`Natives`] for the functions that they name.
-//! [`export()`] writes a set from `drr::rules!` as `pdl`, and [`Compiled`] lists its bytecode.
+//! [`export()`] writes a set from `drr::rules!` as `pdl`, and [`disassemble`] lists its bytecode.
 //!
 //! ```
 //! use drr::{Context, Greedy, Module, Value};
@@ -39,9 +39,10 @@ mod load;
 mod natives;
 mod patterns;
 
-pub use compiled::Compiled;
+pub use compiled::disassemble;
 pub use dialects::interp::pdl_interp;
 pub use dialects::pdl::pdl;
+pub use drr_compiler::bytecode::Fault;
 pub use export::{Export, ExportError, NativeUse, export};
 pub use load::{LoadError, MAX_PATTERN_DEPTH};
 pub use natives::Natives;

@@ -20,3 +20,20 @@ pub trait Described {
     #[doc(hidden)]
     fn bytecode() -> Option<&'static Code>;
 }
+
+/// What one part of a [`RuleSet`](super::RuleSet) tells of itself.
+#[derive(Clone, Copy)]
+pub enum Origin<'a> {
+    /// It is [`Described`], by these.
+    #[allow(missing_docs, reason = "as in the trait")]
+    Macro { description: &'static [u8], tables: &'static Tables, bytecode: Option<&'static Code> },
+    /// It has no description, but that name.
+    Other(&'a str),
+}
+
+impl Origin<'_> {
+    /// That of a macro's set.
+    pub fn of<S: Described + ?Sized>() -> Self {
+        Origin::Macro { description: S::DESCRIPTION, tables: S::tables(), bytecode: S::bytecode() }
+    }
+}

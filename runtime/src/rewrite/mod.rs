@@ -19,7 +19,7 @@ mod rewriter;
 mod set;
 mod validation;
 
-pub use described::Described;
+pub use described::{Described, Origin};
 pub use error::{Refusal, RewriteError};
 pub use link::{Constant, Linker, Tables};
 pub use machine::Machine;

@@ -4,7 +4,7 @@ use drr_compiler::Word;
 use drr_compiler::pattern::Checks;
 use drr_compiler::summary::{Path, Question, Summary, Variant};
 
-use super::{Linker, Machine, RewriteError, Rewriter};
+use super::{Linker, Machine, Origin, RewriteError, Rewriter};
 use crate::OpId;
 use crate::ir::Ix;
 
@@ -15,6 +15,12 @@ pub trait RuleSet: Sync {
     /// Appends the parts of this set, in order.
     #[doc(hidden)]
     fn matchers<'a>(&'a self, into: &mut Vec<&'a dyn Matcher>);
+
+    /// Appends where each part comes from. Only a program that calls this, or has a `dyn RuleSet`, holds descriptions.
+    #[doc(hidden)]
+    fn origins<'a>(&'a self, into: &mut Vec<Origin<'a>>) {
+        into.push(Origin::Other(std::any::type_name::<Self>()));
+    }
 }
 
 /// Rules that share a frame of constants and registers.
@@ -102,17 +108,29 @@ impl<R: Rule> RuleSet for R {
     fn matchers<'a>(&'a self, into: &mut Vec<&'a dyn Matcher>) {
         into.push(self);
     }
+
+    fn origins<'a>(&'a self, into: &mut Vec<Origin<'a>>) {
+        into.push(Origin::Other(self.name()));
+    }
 }
 
 impl<S: RuleSet> RuleSet for Vec<S> {
     fn matchers<'a>(&'a self, into: &mut Vec<&'a dyn Matcher>) {
         self.iter().for_each(|set| set.matchers(into));
     }
+
+    fn origins<'a>(&'a self, into: &mut Vec<Origin<'a>>) {
+        self.iter().for_each(|set| set.origins(into));
+    }
 }
 
 impl<S: RuleSet> RuleSet for Option<S> {
     fn matchers<'a>(&'a self, into: &mut Vec<&'a dyn Matcher>) {
         self.iter().for_each(|set| set.matchers(into));
+    }
+
+    fn origins<'a>(&'a self, into: &mut Vec<Origin<'a>>) {
+        self.iter().for_each(|set| set.origins(into));
     }
 }
 
@@ -121,6 +139,10 @@ macro_rules! pointers {
         impl RuleSet for $pointer {
             fn matchers<'a>(&'a self, into: &mut Vec<&'a dyn Matcher>) {
                 (**self).matchers(into);
+            }
+
+            fn origins<'a>(&'a self, into: &mut Vec<Origin<'a>>) {
+                (**self).origins(into);
             }
         }
     )*};
@@ -132,6 +154,8 @@ macro_rules! tuples {
     () => {
         impl RuleSet for () {
             fn matchers<'a>(&'a self, _: &mut Vec<&'a dyn Matcher>) {}
+
+            fn origins<'a>(&'a self, _: &mut Vec<Origin<'a>>) {}
         }
     };
     ($first:ident $($rest:ident)*) => {
@@ -141,6 +165,13 @@ macro_rules! tuples {
                 let ($first, $($rest,)*) = self;
                 $first.matchers(into);
                 $($rest.matchers(into);)*
+            }
+
+            #[allow(non_snake_case, reason = "each set is named after its type")]
+            fn origins<'a>(&'a self, into: &mut Vec<Origin<'a>>) {
+                let ($first, $($rest,)*) = self;
+                $first.origins(into);
+                $($rest.origins(into);)*
             }
         }
         tuples!($($rest)*);

@@ -194,6 +194,10 @@ fn implementation(
                 fn matchers<'__set>(&'__set self, #words: &mut ::std::vec::Vec<&'__set dyn #krate::__private::Matcher>) {
                     #words.push(#this);
                 }
+
+                fn origins<'__set>(&'__set self, #words: &mut ::std::vec::Vec<#krate::__private::Origin<'__set>>) {
+                    #words.push(#krate::__private::Origin::of::<#name #arguments>());
+                }
             }
         }
     });

@@ -156,12 +156,12 @@ drr::dialect! {
         op CreateTypes { value: [Type] } -> TypeRange;
         /// Joins values or types, and ranges of them.
         #[pure, verify(verify_range)]
-        #[format = "($parts^ `:` type($parts))? `` custom<RangeType>(ref(type($parts)), type($range)) attr-dict"]
+        #[format = "($parts^ `:` type($parts))? custom<RangeType>(ref(type($parts)), type($range)) attr-dict"]
         op CreateRange(parts: [Handle]) -> (range: ValueRange | TypeRange);
         /// Builds an op.
         #[verify(verify_create)]
         #[format = "$op_name (`(` $inputs^ `:` type($inputs) `)`)? `` custom<Attributes>($values, $names)
-            `` custom<CreatedResults>($types, type($types), $inferred_result_types) attr-dict"]
+            custom<CreatedResults>($types, type($types), $inferred_result_types) attr-dict"]
         op CreateOperation(inputs: [ValueHandle | ValueRange], values: [AttributeHandle], types: [TypeHandle | TypeRange]) {
             #[name = "name"] op_name: String,
             /// The name of the attribute that each of `values` is.

@@ -64,7 +64,7 @@ drr::dialect! {
         op Types { constant_types: Option<[Type]> } -> TypeRange;
         /// Matches or builds an op.
         #[verify(verify_operation)]
-        #[format = "($op_name^)? (`(` $inputs^ `:` type($inputs) `)`)? `` custom<Attributes>($values, $names)
+        #[format = "($op_name^)? (`(` $inputs^ `:` type($inputs) `)`)? custom<Attributes>($values, $names)
             (`->` `(` $types^ `:` type($types) `)`)? attr-dict"]
         op Operation(inputs: [ValueHandle | ValueRange], values: [AttributeHandle], types: [TypeHandle | TypeRange]) {
             op_name: Option<String>,
@@ -77,11 +77,11 @@ drr::dialect! {
         op ResultOp(op: OperationHandle) { index: i32 } -> ValueHandle;
         /// A group of an op's results, or all of them.
         #[pure, verify(verify_results)]
-        #[format = "($index^)? `of` $op `` custom<ResultsType>(ref($index), type($group)) attr-dict"]
+        #[format = "($index^)? `of` $op custom<ResultsType>(ref($index), type($group)) attr-dict"]
         op Results(op: OperationHandle) { index: Option<i32> } -> (group: ValueHandle | ValueRange);
         /// Joins values or types, and ranges of them.
         #[pure, parent(Rewrite), verify(verify_range)]
-        #[format = "($parts^ `:` type($parts))? `` custom<RangeType>(ref(type($parts)), type($range)) attr-dict"]
+        #[format = "($parts^ `:` type($parts))? custom<RangeType>(ref(type($parts)), type($range)) attr-dict"]
         op Range(parts: [Handle]) -> (range: ValueRange | TypeRange);
 
         /// Matches only if a native function agrees.

@@ -12,13 +12,13 @@ mod terms;
 use std::cmp::Reverse;
 use std::fmt::{self, Write};
 
-use drr::Context;
 use drr::def::OpDef;
 use drr::rewrite::Constant;
+use drr::{Context, RuleSet};
 use drr_compiler::description::SourceRule;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Compiled;
+use crate::compiled::{Compiled, parts};
 use terms::{Stop, Way};
 
 /// The most patterns that one rule may become.
@@ -105,18 +105,25 @@ struct Printed {
 ///     rule twice: "demo.neg"("demo.neg"(x)) => x;
 /// }
 ///
-/// let exported = drr_pdl::export(&drr::Context::new(), &[drr_pdl::Compiled::of::<Simplify>()])?;
+/// let exported = drr_pdl::export(&drr::Context::new(), &Simplify)?;
 /// assert!(exported.to_string().contains("pdl.pattern @twice : benefit(1) {"));
 /// # Ok::<(), drr_pdl::ExportError>(())
 /// ```
 ///
 /// # Errors
 /// If `pdl` cannot say exactly what some rules do. The error names them all.
-pub fn export(cx: &Context, sets: &[Compiled]) -> Result<Export, ExportError> {
-    let descriptions: Vec<_> = sets.iter().map(Compiled::description).collect();
-    let constant_ops = constant_ops(cx, sets);
+pub fn export(cx: &Context, rules: &dyn RuleSet) -> Result<Export, ExportError> {
     let (mut patterns, mut errors) = (Vec::new(), ExportError(Vec::new()));
-    for (set, description) in sets.iter().zip(&descriptions) {
+    let mut refuse = |name: &str| {
+        errors.0.push((
+            name.to_owned(),
+            format!("PDL cannot express `{}`: it is not from `rules!`", name.escape_debug()),
+        ));
+    };
+    let sets: Vec<Compiled> =
+        parts(rules).filter_map(|part| part.map_err(&mut refuse).ok()).collect();
+    let constant_ops = constant_ops(cx, &sets);
+    for set @ Compiled { description, .. } in &sets {
         let enabled = description
             .rules
             .iter()

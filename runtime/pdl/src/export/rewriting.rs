@@ -2,19 +2,22 @@
 
 use drr_compiler::pattern::{Action, Build, Checks, Expr, NativeCall, Part, Piece, Sort, Var};
 
-use super::terms::{Call, Id, Literal, OpTerm, Outcome, Statement, Term, Way, cannot};
+use super::terms::{Call, Id, Literal, OpTerm, Outcome, Statement, Stop, Term, Way, cannot};
 use crate::natives::Standard;
 
 impl Way<'_> {
     pub(super) fn rewrite(&mut self, root: Id) -> Outcome {
-        std::mem::take(&mut self.conditions).into_iter().try_for_each(|call| self.native(call))?;
+        std::mem::take(&mut self.conditions)
+            .into_iter()
+            .try_for_each(|call| self.native(call, false))?;
         let rule = &self.scope.source.rule;
         for action in &rule.actions {
             match action {
                 Action::Let(var, expr) => {
                     self.expr(expr, rule.sort(*var)).and_then(|id| self.bind(*var, id))?
                 }
-                Action::Native(call) => self.native(call)?,
+                // Only a closure that has the rewriter ends a rule.
+                Action::Native(call) => self.native(call, rule.actions.last() == Some(action))?,
                 Action::CanReplace(old, new) => {
                     self.can_replace(root, self.read(*old)?, self.read(*new)?)?
                 }
@@ -35,16 +38,25 @@ impl Way<'_> {
         Ok(())
     }
 
-    fn native(&mut self, call: &NativeCall) -> Outcome {
+    fn native(&mut self, call: &NativeCall, is_last: bool) -> Outcome {
         let source = self.scope.source;
         let mut arguments =
             call.arguments.iter().map(|var| self.read(*var)).collect::<Outcome<Vec<_>>>()?;
         // A function that builds gets a location, and any other that sees a new op has to come after it.
         let is_location = |id: &Id| matches!(self.term(*id), Term::Location);
-        let is_rewrite = arguments.iter().any(|id| {
-            is_location(id) || (self.is_late(*id) && !matches!(self.term(*id), Term::List(..)))
-        });
+        let is_rewrite = is_last
+            || arguments.iter().any(|id| {
+                is_location(id) || (self.is_late(*id) && !matches!(self.term(*id), Term::List(..)))
+            });
         arguments.retain(|id| !is_location(id));
+        if call.results.is_empty() && !is_rewrite {
+            self.guarded.extend(&arguments);
+        }
+        for id in &self.guarded {
+            if arguments.iter().all(|known| self.find(*known) != self.find(*id)) {
+                arguments.push(*id);
+            }
+        }
 
         let position = source.natives.iter().position(|(function, _)| *function == call.function);
         let meaning = position.map(|at| source.natives[at].1.clone()).unwrap_or_default();
@@ -91,12 +103,10 @@ impl Way<'_> {
         let is_absent = |way: &Self, id: Id| matches!(way.term(id), Term::Absent);
         if values.iter().all(|value| is_absent(self, *value)) {
             let types = self.type_of(results)?;
-            let Some(count) = self.size(types) else {
-                return cannot("it erases an op that has any number of results");
-            };
-            for index in 0..count as u32 {
-                self.results(root, Part::At(index))
-                    .map(|result| self.call(Standard::IS_UNUSED, vec![result]))?;
+            if self.size(types).is_none() {
+                return cannot(
+                    "it erases an op that has any number of results, which must all be unused",
+                );
             }
         } else if self.scope.source.rule.checks.is_some_and(|checks| checks.has(Checks::TYPES)) {
             if values.iter().any(|value| is_absent(self, *value)) {
@@ -121,10 +131,7 @@ impl Way<'_> {
     }
 
     fn pieces(&mut self, pieces: &[Piece], item: Sort) -> Outcome<Vec<Id>> {
-        let read = |(Piece::One(var) | Piece::Optional(var) | Piece::Many(var)): &Piece| {
-            self.read_as(*var, item)
-        };
-        pieces.iter().map(read).collect()
+        pieces.iter().map(|piece| self.read_as(piece.var(), item)).collect()
     }
 
     fn read_as(&mut self, var: Var, sort: Sort) -> Outcome<Id> {
@@ -153,6 +160,20 @@ impl Way<'_> {
             Expr::List(pieces) => {
                 let parts = self.pieces(pieces, sort.item().unwrap_or(sort))?;
                 self.add(Term::List(sort, parts))
+            }
+            Expr::Same(var) => self.read(*var)?,
+            Expr::Present(var) => match self.term(self.read(*var)?) {
+                Term::Absent => return Err(Stop::Never),
+                _ if self.is_range(self.read(*var)?) => {
+                    return cannot("it needs an optional operand to be there");
+                }
+                _ => self.read(*var)?,
+            },
+            Expr::Length(list) => {
+                self.type_of(self.read(*list)?).map(|types| self.add(Term::Length(types)))?
+            }
+            Expr::Regions(..) | Expr::Successors(..) => {
+                return cannot("it takes regions or successors");
             }
             Expr::Location(..) => return cannot("it sets a location"),
             Expr::MatchedLocation => self.add(Term::Location),

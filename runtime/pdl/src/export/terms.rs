@@ -66,6 +66,8 @@ pub(super) enum Term {
     List(Sort, Vec<Id>),
     /// The type or types of something that `pdl` gives no way to ask that of.
     Hidden(Sort),
+    /// The number of items in a list of values that have those types.
+    Length(Id),
     /// A literal as an attribute of a type.
     Literal(Literal, Id),
     /// The type that a standard function derives from another.
@@ -117,6 +119,8 @@ pub(super) struct Way<'a> {
     pub(super) present: Vec<Id>,
     /// The native functions that are asked once all else has matched.
     pub(super) conditions: Vec<&'a NativeCall>,
+    /// What the guards so far have read. Later Rust code may use what they bound, and so needs the same.
+    pub(super) guarded: Vec<Id>,
     /// The option taken at each choice, and how many there were.
     choices: Vec<(usize, usize)>,
     chosen: usize,
@@ -125,7 +129,7 @@ pub(super) struct Way<'a> {
 impl<'a> Way<'a> {
     /// The way that starts with those choices, and takes the first option of any others.
     pub(super) fn new(scope: Scope<'a>, choices: Vec<(usize, usize)>) -> Way<'a> {
-        let (terms, statements, bounds, derived, present, conditions) = Default::default();
+        let (terms, statements, bounds, derived, present, conditions, guarded) = Default::default();
         Way {
             scope,
             terms,
@@ -135,6 +139,7 @@ impl<'a> Way<'a> {
             derived,
             present,
             conditions,
+            guarded,
             choices,
             chosen: 0,
         }
@@ -190,7 +195,7 @@ impl<'a> Way<'a> {
             Term::Value { .. } => Sort::Value,
             Term::Op(_) => Sort::Op,
             Term::List(sort, _) | Term::Hidden(sort) | Term::Output(sort, ..) => *sort,
-            Term::Same(_) | Term::Absent | Term::Location => Sort::Any,
+            Term::Same(_) | Term::Absent | Term::Location | Term::Length(_) => Sort::Any,
         }
     }
 
@@ -349,6 +354,16 @@ impl<'a> Way<'a> {
                 agree(Some(a.len()), Some(b.len()))?;
                 a.into_iter().zip(b).try_for_each(|(a, b)| self.unify(a, b))?;
             }
+            (Term::Length(a), Term::Length(b)) => match (self.size(a), self.size(b)) {
+                (Some(a), Some(b)) => _ = agree(Some(a), Some(b))?,
+                _ if self.flatten(&[a]) == self.flatten(&[b]) => {}
+                // A native function answers for what it builds.
+                _ if self
+                    .flatten(&[b])
+                    .iter()
+                    .any(|ty| matches!(self.term(*ty), Term::Hidden(_))) => {}
+                _ => return cannot("it counts values, which PDL does not"),
+            },
             _ => {
                 return cannot(
                     "it compares something that it computes, or lists of different forms",
