@@ -3,13 +3,14 @@
 //! One index serves all the sets of a driver, so benefit holds across them. It is built when they are linked, since only
 //! then is it known which names mean the same op, and which ops are constants.
 //!
-//! The first step is one look-up, with no branch, on the kinds of the root and of its first two operands. Where that
+//! The first step is one look-up, with no branch, on the root's kind and the kinds and traits of its first two
+//! operands. Where that
 //! leaves many rules, a backtracking trie of hashed switches narrows them down on their other keys.
 
 use rustc_hash::FxHashMap;
 
 use crate::Word;
-use crate::summary::{Key, Path, Probe, Question, Variant};
+use crate::summary::{Key, Path, Probe, Question, Variant, traits};
 
 /// A rule's place in the order of preference.
 pub type Rank = u32;
@@ -23,7 +24,7 @@ const SHARED_ROOM: usize = 1 << 16;
 const MAX_DEPTH: usize = 8;
 
 const ROOT_KIND: Probe = (Path::ROOT, Question::Kind);
-const SAME: Probe = (Path::ROOT, Question::SameOperands);
+const TRAITS: Probe = (Path::ROOT, Question::Traits);
 const OPERAND_KINDS: [Probe; 2] = match (Path::ROOT.operand(0), Path::ROOT.operand(1)) {
     (Some(first), Some(second)) => [(first, Question::Kind), (second, Question::Kind)],
     _ => unreachable!(),
@@ -32,7 +33,7 @@ const OPERAND_KINDS: [Probe; 2] = match (Path::ROOT.operand(0), Path::ROOT.opera
 /// What the table needs to know of one kind of op.
 #[derive(Clone, Copy, Debug, Default)]
 struct KindEntry {
-    /// As a root: where its cells start, and how far a step in each operand's class, or their being the same, goes.
+    /// As a root: where its cells start, and how far a step in each operand's class, or in their traits, goes.
     base: u32,
     strides: [u32; 3],
     /// As the first or second operand: its class. Zero if no rule asks for it there.
@@ -74,6 +75,7 @@ pub struct Index {
     /// Each list is its length and then its ranks, in order.
     lists: Vec<Rank>,
     switches: Vec<Switch>,
+    asks_traits: bool,
 }
 
 /// One way in which one rule matches.
@@ -88,7 +90,7 @@ impl Index {
     pub fn new(kind_count: usize, variants: &[(Rank, Variant)]) -> Index {
         let kinds = vec![KindEntry::default(); kind_count + 1];
         let mut index =
-            Index { kinds, table: vec![Cell::default()], lists: vec![0], switches: Vec::new() };
+            Index { kinds, table: vec![Cell::default()], lists: vec![0], ..Index::default() };
 
         let mut class_counts = [1, 1];
         let (mut rooted, mut anywhere) = (Vec::with_capacity(variants.len()), Vec::new());
@@ -108,7 +110,7 @@ impl Index {
         }
         rooted.sort_by_key(|(kind, _)| *kind);
 
-        index.table[0] = index.cell(&anywhere, &mut Vec::new());
+        index.table[0] = index.cell(&anywhere, &mut vec![TRAITS]);
         let mut room = SHARED_ROOM;
         for group in rooted.chunk_by(|a, b| a.0 == b.0) {
             let mut entries: Vec<Entry<'_>> =
@@ -127,24 +129,27 @@ impl Index {
         class_counts: [u32; 2],
         room: &mut usize,
     ) {
-        let probes = [OPERAND_KINDS[0], OPERAND_KINDS[1], SAME];
+        let probes = [OPERAND_KINDS[0], OPERAND_KINDS[1], TRAITS];
         let places: Vec<[Option<u32>; 3]> = entries
             .iter()
             .map(|(_, keys)| {
                 let class = |side: usize| {
                     Some(self.kinds[answer(keys, probes[side])? as usize].classes[side])
                 };
-                [class(0), class(1), answer(keys, SAME)]
+                [class(0), class(1), answer(keys, TRAITS)]
             })
             .collect();
-        let full = [class_counts[0], class_counts[1], 2];
+        let full = [class_counts[0], class_counts[1], traits::COUNT];
         let mut sizes = [0, 1, 2].map(|axis| {
             if places.iter().any(|place| place[axis].is_some()) { full[axis] } else { 1 }
         });
 
         // A variant is in every cell along an axis that it does not ask about, which can take too much room.
         let cells = |place: &[Option<u32>; 3]| {
-            (0..3).map(|axis| place[axis].map_or(sizes[axis] as usize, |_| 1)).product()
+            (0..2)
+                .map(|axis| place[axis].map_or(sizes[axis] as usize, |_| 1))
+                .product::<usize>()
+                .saturating_mul(sizes[2] as usize)
         };
         match room
             .checked_sub(places.iter().map(cells).fold(cells(&[None; 3]), usize::saturating_add))
@@ -152,17 +157,20 @@ impl Index {
             Some(left) => *room = left,
             None => sizes = [1; 3],
         }
+        self.asks_traits |= sizes[2] > 1;
         let strides = [sizes[1] * sizes[2], sizes[2], 1];
         let mut members = Vec::new();
         for (entry, place) in places.iter().enumerate() {
             let along = |axis: usize| {
                 place[axis].filter(|_| sizes[axis] > 1).map_or(0..sizes[axis], |at| at..at + 1)
             };
+            let needed = place[2].unwrap_or(0) & (sizes[2] - 1);
             for (first, second) in
                 along(0).flat_map(|first| along(1).map(move |second| (first, second)))
             {
+                let enough = (0..sizes[2]).filter(|traits| traits & needed == needed);
                 members.extend(
-                    along(2).map(|same| (first * strides[0] + second * strides[1] + same, entry)),
+                    enough.map(|traits| (first * strides[0] + second * strides[1] + traits, entry)),
                 );
             }
         }
@@ -171,8 +179,8 @@ impl Index {
         let base = self.table.len();
         self.table.resize(base + (sizes[0] * strides[0]) as usize, Cell::default());
         let mut asked: Vec<Probe> =
-            (0..3).filter(|axis| sizes[*axis] > 1).map(|axis| probes[axis]).collect();
-        asked.push(ROOT_KIND);
+            (0..2).filter(|axis| sizes[*axis] > 1).map(|axis| probes[axis]).collect();
+        asked.extend([ROOT_KIND, TRAITS]);
         let mut here = Vec::new();
         for group in members.chunk_by(|a, b| a.0 == b.0) {
             here.clear();
@@ -225,14 +233,20 @@ impl Index {
         Cell(start as u32)
     }
 
-    /// The first step: from the kinds of an op and of its first two operands, and whether those are one value.
+    /// The first step: from the kinds of an op and of its first two operands, and the traits of those.
     #[inline]
-    pub fn first_cell(&self, root: Word, operands: [Word; 2], same: bool) -> Cell {
+    pub fn first_cell(
+        &self,
+        root: Word,
+        operands: [Word; 2],
+        traits: impl FnOnce() -> Word,
+    ) -> Cell {
         let entry = |kind: Word| &self.kinds[(kind as usize).min(self.kinds.len() - 1)];
         let KindEntry { base, strides, .. } = entry(root);
         let offset =
             entry(operands[0]).classes[0] * strides[0] + entry(operands[1]).classes[1] * strides[1];
-        self.table[(base + offset + u32::from(same) * strides[2]) as usize]
+        let traits = if self.asks_traits { traits() * strides[2] } else { 0 };
+        self.table[(base + offset + traits) as usize]
     }
 
     /// The rules of a cell, best first, if it takes no more questions to find them.

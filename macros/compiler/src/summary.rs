@@ -36,8 +36,8 @@ pub enum Question {
     Kind,
     /// One if it is a constant. Linking turns this into a `Kind` for each constant op.
     IsConstant,
-    /// One if the first two operands of its op are the same value.
-    SameOperands,
+    /// Of the root only: the [`traits`] of its first two operands. The key's are among those of the op.
+    Traits,
     /// Its type.
     Type,
     /// A declared field of its op.
@@ -46,6 +46,20 @@ pub enum Question {
     Attribute(Word),
     /// The low word of its value, read as signed, if it is an integer constant.
     Integer,
+}
+
+/// What most peepholes need of an op's first two operands, and most ops lack. A driver finds them with no branch.
+pub mod traits {
+    use crate::Word;
+
+    /// They are one value.
+    pub const SAME: Word = 1;
+    /// One is among the first two operands of the other.
+    pub const NESTED: Word = 2;
+    /// One is a constant that may be -1, 0 or 1.
+    pub const UNIT: Word = 4;
+    /// How many combinations there are.
+    pub const COUNT: Word = 8;
 }
 
 /// A question about the value at a path.
@@ -114,7 +128,7 @@ impl Summary {
                 let question = match question {
                     Question::Kind => 0,
                     Question::IsConstant => 1,
-                    Question::SameOperands => 2,
+                    Question::Traits => 2,
                     Question::Type => 3,
                     Question::Integer => 4,
                     Question::Field(index) => index << 3 | 5,
@@ -139,7 +153,7 @@ impl Summary {
                     let question = match question & 7 {
                         0 => Question::Kind,
                         1 => Question::IsConstant,
-                        2 => Question::SameOperands,
+                        2 => Question::Traits,
                         3 => Question::Type,
                         4 => Question::Integer,
                         5 => Question::Field(question >> 3),
@@ -241,12 +255,8 @@ fn op_variants(op: &OpPat, path: Path) -> Vec<Variant> {
         };
         own.extend(equal_to(pat).map(|attr| ((path, question), attr.0)));
     }
-    if let [(Part::At(0), first), (Part::At(1), second), ..] = op.operands.as_slice()
-        && !op.either.contains(&1)
-        && names(first).any(|name| names(second).any(|other| other == name))
-    {
-        own.push(((path, Question::SameOperands), 1));
-    }
+    let traits = if path == Path::ROOT { traits_of(op) } else { 0 };
+    own.extend((traits != 0).then_some(((path, Question::Traits), traits)));
 
     let at = |part: Part, pat: &Pat| match part {
         Part::At(index) => path.operand(index).map_or_else(anything, |path| variants(pat, path)),
@@ -273,4 +283,35 @@ fn op_variants(op: &OpPat, path: Path) -> Vec<Variant> {
 
 fn names(pat: &Pat) -> impl Iterator<Item = Var> {
     pat.conjuncts().iter().filter_map(|pat| if let Pat::Var(var) = pat { Some(*var) } else { None })
+}
+
+/// The patterns of an op's first two operands, in either order.
+fn first_two(op: &OpPat) -> Option<[&Pat; 2]> {
+    match op.operands.as_slice() {
+        [(Part::At(0), first), (Part::At(1), second), ..] if !op.either.contains(&1) => {
+            Some([first, second])
+        }
+        _ => None,
+    }
+}
+
+fn traits_of(op: &OpPat) -> Word {
+    let Some([first, second]) = first_two(op) else { return 0 };
+    let are_same = |a: &Pat, b: &Pat| names(a).any(|name| names(b).any(|other| other == name));
+    let uses = |user: &Pat, used: &Pat| {
+        let definers = user.conjuncts().iter().flat_map(|pat| match pat {
+            Pat::ResultOf(Part::Sole, op) => op.conjuncts(),
+            _ => &[],
+        });
+        let mut operands = definers
+            .filter_map(|pat| if let Pat::Op(op) = pat { first_two(op) } else { None })
+            .flatten();
+        operands.any(|operand| are_same(operand, used))
+    };
+    let is_unit =
+        |pat: &Pat| matches!(pat, Pat::Constant(attr) if matches!(**attr, Pat::Int(Some(-1..=1))));
+    let has_unit = [first, second].into_iter().flat_map(Pat::conjuncts).any(is_unit);
+    (Word::from(are_same(first, second)) * traits::SAME)
+        | (Word::from(uses(first, second) || uses(second, first)) * traits::NESTED)
+        | (Word::from(has_unit) * traits::UNIT)
 }

@@ -166,6 +166,13 @@ impl AttrId {
             .then(|| Self::pack_integer(slot as u32, value as i32))
     }
 
+    /// Whether the handle alone shows an integer other than -1, 0 and 1.
+    #[inline]
+    pub(crate) fn is_beyond_unit(attr: Option<Self>) -> bool {
+        let raw = attr.map_or(0, Self::raw);
+        (raw & INTEGER != 0) & (raw.wrapping_add(1) & 0x0FFF_FFFF > 2)
+    }
+
     #[inline]
     pub(super) fn as_small_integer(self) -> Option<(TypeId, i32)> {
         let raw = self.raw();

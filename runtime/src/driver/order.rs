@@ -54,14 +54,24 @@ impl Order {
     #[inline]
     fn list_run(&mut self, arena: &mut Arena, mut op: Ix) -> Option<Ix> {
         while arena[op].is_op() {
-            self.ops.push(op);
-            let node = &mut arena[op];
-            node.mark = Effects::UNREACHED;
-            let next = node.next;
-            if node.flags.has(Flags::EXTRA) && !arena.regions_of(op).is_empty() {
-                return Some(op);
+            // Most ops are next in the arena too. Going by position, the processor need not wait for each link.
+            let mut end = op.0;
+            for node in &mut arena.nodes[op.index()..] {
+                if !node.is_op() {
+                    break;
+                }
+                node.mark = Effects::UNREACHED;
+                end += 1;
+                if node.next != Ix(end) || node.flags.has(Flags::EXTRA) {
+                    break;
+                }
             }
-            op = next;
+            self.ops.extend((op.0..end).map(Ix));
+            let last = Ix(end - 1);
+            if !arena.regions_of(last).is_empty() {
+                return Some(last);
+            }
+            op = arena[last].next;
         }
         None
     }

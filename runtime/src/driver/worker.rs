@@ -9,15 +9,16 @@ use std::collections::BTreeSet;
 
 use drr_compiler::Word;
 use drr_compiler::index::{Cell, Rank};
+use drr_compiler::summary::traits;
 
 use rustc_hash::FxHashSet;
 
 use super::fold::Constants;
 use super::order::Order;
 use super::{Options, Report};
-use crate::ir::{Flags, Ix, kinds};
+use crate::ir::{Flags, Ix, Node, kinds};
 use crate::rewrite::{Effects, Linked, Machine, Matcher};
-use crate::{Context, Module, RewriteError};
+use crate::{AttrId, Context, Module, RewriteError};
 
 /// For its budget, a function has at least this many ops.
 const LEAST_OPS: usize = 1000;
@@ -83,7 +84,7 @@ impl<'c> Worker<'c> {
         order.list(&mut self.machine.module);
         self.budget = self.options.budget.saturating_mul(order.ops.len().max(LEAST_OPS) as u64);
 
-        let mut is_sweep = false;
+        let (mut is_sweep, room) = (false, self.machine.arena().nodes.capacity());
         loop {
             let before = (self.rewrites, self.report.folded, self.report.removed);
             self.pass(&order, is_sweep)?;
@@ -92,6 +93,9 @@ impl<'c> Worker<'c> {
             if !self.options.greedy || (is_sweep && !(changed && self.machine.linked.looks_around))
             {
                 self.order = order;
+                if self.machine.arena().nodes.capacity() > room {
+                    self.machine.module.home.trim();
+                }
                 return Ok(self.rewrites);
             }
             if !is_sweep {
@@ -145,12 +149,11 @@ impl<'c> Worker<'c> {
         let nodes = self.machine.module.home.nodes.as_mut_slice();
         nodes[op.index()].mark = Effects::SETTLED;
         let node = &nodes[op.index()];
-        let [first, second, _] = node.operands;
-        let (kinds, flags) = (
-            [nodes[first.index()].kind, nodes[second.index()].kind],
-            node.flags | nodes[first.index()].flags,
-        );
-        let cell = self.machine.linked.index.first_cell(node.kind, kinds, first == second);
+        let (first, second) = (&nodes[node.operands[0].index()], &nodes[node.operands[1].index()]);
+        let traits = || operand_traits(node, first, second);
+        let cell =
+            self.machine.linked.index.first_cell(node.kind, [first.kind, second.kind], traits);
+        let flags = node.flags | first.flags;
 
         if !node.is_used() & node.flags.has(Flags::PURE)
             && self.options.greedy
@@ -318,6 +321,20 @@ impl<'c> Worker<'c> {
             self.climbed.remove(&op);
         }
     }
+}
+
+/// See `drr_compiler::summary::traits`. It has no branches, since the processor could not predict them.
+#[inline(always)]
+fn operand_traits(op: &Node, first: &Node, second: &Node) -> Word {
+    let uses = |user: &Node, value: Ix| (user.operands[0] == value) | (user.operands[1] == value);
+    let may_be_unit = |value: &Node| {
+        value.flags.has(Flags::CONSTANT)
+            & (value.flags.has(Flags::EXTRA) | !AttrId::is_beyond_unit(value.field))
+    };
+    let [a, b, _] = op.operands;
+    (Word::from(a == b) * traits::SAME)
+        | (Word::from(uses(first, b) | uses(second, a)) * traits::NESTED)
+        | (Word::from(may_be_unit(first) | may_be_unit(second)) * traits::UNIT)
 }
 
 /// A location for a message: the first place in a file that it names, if it names one.

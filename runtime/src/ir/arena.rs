@@ -49,8 +49,11 @@ impl Arena {
     /// A use is a node index and two more bits.
     pub(crate) const MAX_NODES: usize = 1 << 30;
 
-    pub(crate) fn new(slot: Slot) -> Arena {
+    /// With room for that many nodes.
+    pub(crate) fn new(slot: Slot, room: usize) -> Arena {
         let mut arena = Arena { stamp: Arena::fresh_stamp(), slot, ..Arena::vacant() };
+        (arena.nodes, arena.cold) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        (arena.blocks, arena.regions) = (Slab::with_capacity(1), Slab::with_capacity(1));
         arena.nodes.push(Node::new(kinds::NONE));
         arena.cold.push(Cold::default());
         arena
@@ -82,9 +85,15 @@ impl Arena {
         NEXT.fetch_add(1, Ordering::Relaxed)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn allocate(&mut self, node: Node, cold: Cold) -> Ix {
-        let Some(ix) = self.free.some() else { return self.append(node, cold) };
+        let Some(ix) = self.free.some() else {
+            let index = self.nodes.len();
+            assert!(index < Arena::MAX_NODES, "one function outgrew 64 GiB");
+            self.nodes.push(node);
+            self.cold.push(cold);
+            return Ix(index as u32);
+        };
         let place = &mut self.nodes[ix.index()];
         self.free = place.next;
         *place = Node { generation: place.generation, ..node };
@@ -92,13 +101,15 @@ impl Arena {
         ix
     }
 
+    /// Gives back the room that doubling left, but for a little to rewrite in. The next arena to grow can use it,
+    /// and so touches fewer new pages.
     #[inline]
-    fn append(&mut self, node: Node, cold: Cold) -> Ix {
-        let index = self.nodes.len();
-        assert!(index < Arena::MAX_NODES, "one function outgrew 64 GiB");
-        self.nodes.push(node);
-        self.cold.push(cold);
-        Ix(index as u32)
+    pub(crate) fn trim(&mut self) {
+        let room = self.nodes.len() + self.nodes.len() / 16 + 2;
+        if self.nodes.capacity() > room {
+            self.nodes.shrink_to(room);
+            self.cold.shrink_to(room);
+        }
     }
 
     /// Frees a node that nothing links to any more.

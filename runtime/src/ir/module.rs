@@ -40,7 +40,7 @@ impl Module {
 
     /// The caller must leave exactly one op in `top`.
     pub(crate) fn without_root(cx: &Context) -> Module {
-        let mut home = Arena::new(Slot::OUTER);
+        let mut home = Arena::new(Slot::OUTER, 8);
         let top = home.add_block();
         Module {
             cx: cx.clone(),
@@ -93,7 +93,7 @@ impl Module {
     #[inline]
     pub(crate) fn arena(&self, slot: Slot) -> &Arena {
         static HIDDEN: LazyLock<Arena> = LazyLock::new(|| {
-            let mut arena = Arena::new(Slot(u32::MAX - 1));
+            let mut arena = Arena::new(Slot(u32::MAX - 1), 1);
             arena.new_region();
             arena
         });
@@ -126,11 +126,16 @@ impl Module {
     }
 
     pub(super) fn add_function_arena(&mut self) -> Slot {
+        // Functions mostly come one after another, and are of like size.
+        let room = self.functions.last_mut().map_or(8, |last| {
+            last.trim();
+            (last.nodes.len() * 3 / 2).clamp(8, 4096)
+        });
         let slot = self.vacant_slots.pop().unwrap_or_else(|| {
             self.functions.push(Arena::vacant());
             Slot(self.functions.len() as u32 - 1)
         });
-        let mut arena = Arena::new(slot);
+        let mut arena = Arena::new(slot, room);
         arena.new_region();
         self.functions[slot.0 as usize] = arena;
         slot

@@ -6,7 +6,7 @@ use crate::def::OpKind;
 
 impl Arena {
     /// Adds `node` as an op before `anchor`, which is an op, or a block to add at its end.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add_op(&mut self, node: Node, loc: Loc, anchor: Ix) -> Ix {
         let prev = self[anchor].prev;
         let cold = Cold { loc, block: self.cold(anchor).block, ..Cold::default() };

@@ -279,7 +279,7 @@ impl<'c> Machine<'c> {
         match question {
             Question::Kind => Some(arena[op].kind),
             Question::IsConstant => Some(arena[op].flags.has(Flags::CONSTANT).into()),
-            Question::SameOperands => Some((arena[op].operands[0] == arena[op].operands[1]).into()),
+            Question::Traits => None,
             Question::Type => Some(self.type_of(value.0)),
             Question::Field(index) => present(self.field(op.0, index)),
             Question::Attribute(name) => present(self.attribute(op.some()?.0, name)),
