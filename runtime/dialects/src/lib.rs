@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod canonical;
 mod ops;
 
 pub use ops::arith::arith;

@@ -52,6 +52,7 @@ impl Tool {
             .dialect(scf::Dialect)
             .dialect(drr_pdl::pdl::Dialect)
             .dialect(drr_pdl::pdl_interp::Dialect)
+            .canonicalize(drr_dialects::canonical::all())
     }
 
     /// A tool that has only the builtin dialect, and no rules.

@@ -1,7 +1,5 @@
 //! What the ops of `arith` compute. An `index` has 64 bits.
 
-use std::cmp::Ordering;
-
 use drr::eval::{Datum, Evaluator, Fault, Outcome, Scalar};
 use drr::{Float, FloatKind, Int, Op, Rounding, Type, TypeId};
 
@@ -183,15 +181,8 @@ float_operations! {
 }
 
 pub fn cmpf(op: CmpF<'_>, a: Float, b: Float) -> Computed<bool> {
-    use FloatPredicate::*;
     fast(op.fastmath(), &[a], b)?;
-    let true_for: &[FloatPredicate] = match a.compare(b) {
-        None => &[Ueq, Ugt, Uge, Ult, Ule, Une, Uno, True],
-        Some(Ordering::Less) => &[Olt, Ole, One, Ord, Ult, Ule, Une, True],
-        Some(Ordering::Equal) => &[Oeq, Oge, Ole, Ord, Ueq, Uge, Ule, True],
-        Some(Ordering::Greater) => &[Ogt, Oge, One, Ord, Ugt, Uge, Une, True],
-    };
-    Ok(true_for.contains(&op.predicate()))
+    Ok(op.predicate().holds_for(a.compare(b)))
 }
 
 fn result_element(op: Op<'_>) -> Computed<Type<'_>> {

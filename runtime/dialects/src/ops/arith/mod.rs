@@ -1,6 +1,7 @@
 //! The declaration of `arith`.
 
 mod eval;
+mod predicates;
 mod text;
 mod verify;
 

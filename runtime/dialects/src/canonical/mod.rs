@@ -1,0 +1,45 @@
+//! Rules that bring `arith`, `cf` and `scf` into a simpler form.
+//!
+//! A rule may define what was poison or undefined, never the reverse. An `index` has 64 bits. Ops whose operands are
+//! all constants are left to [`Greedy::fold`](drr::Greedy::fold).
+//!
+//! ```
+//! use drr::{Context, Greedy, Module};
+//! use drr_dialects::{arith, canonical, func};
+//!
+//! let cx = Context::new().with(func::Dialect).with(arith::Dialect);
+//! let mut module = Module::parse(&cx, "
+//!     func.func @f(%a: i8, %b: i8) -> i8 {
+//!       %sum = arith.addi %a, %b : i8
+//!       %back = arith.subi %sum, %b : i8
+//!       return %back : i8
+//!     }")?;
+//! Greedy::new(canonical::all()).fold(true).run(&mut module)?;
+//! assert!(module.to_string().contains("return %arg0"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod branches;
+mod casts;
+mod comparisons;
+mod floats;
+mod integers;
+mod regions;
+
+pub use branches::Branches;
+pub use casts::Casts;
+pub use comparisons::Comparisons;
+use drr::RuleSet;
+pub use floats::{Floats, Relaxed};
+pub use integers::Integers;
+pub use regions::Regions;
+
+/// The rules for `arith` that keep every defined result, but for the payload of a NaN.
+pub fn exact_arith() -> impl RuleSet {
+    (Integers, Floats, Comparisons, Casts)
+}
+
+/// Every set in this module: what `drr-opt --canonicalize` runs.
+pub fn all() -> impl RuleSet {
+    (exact_arith(), Relaxed, Branches, Regions)
+}
