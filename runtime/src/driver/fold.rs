@@ -1,4 +1,4 @@
-//! What `Greedy::fold` adds: computing constants, merging equal ones, and removing unreachable blocks.
+//! What `Greedy::fold` does to ops: computing constants, and merging equal ones.
 
 use drr_compiler::Word;
 use drr_compiler::pattern::Checks;
@@ -81,14 +81,6 @@ impl Worker<'_> {
                 false
             }
         }
-    }
-
-    pub(super) fn remove_blocks(&mut self, blocks: &[Ix]) {
-        let (slot, effects) = (self.machine.arena().slot, &mut self.machine.effects);
-        self.machine
-            .module
-            .destroy(slot, blocks, &mut |value, node| effects.note_dropped_use(value, node));
-        self.report.tidied += blocks.len() as u64;
     }
 }
 

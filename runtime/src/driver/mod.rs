@@ -1,5 +1,6 @@
 //! The drivers, which decide where rules are tried and when to stop.
 
+mod blocks;
 mod fold;
 mod order;
 mod report;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Arena, Flags, Ix, RegionRef, Slot};
+use crate::ir::{Arena, Flags, Handle, Ix, RegionRef, Slot};
 use crate::rewrite::Effects;
 use crate::{Module, Region};
 
@@ -12,6 +12,8 @@ pub(super) struct Order {
     pub(super) ops: Vec<Ix>,
     /// The pure ops with regions, which a change inside them can leave dead.
     pub(super) containers: Vec<Ix>,
+    /// The reachable blocks of the regions that have several.
+    pub(super) blocks: Vec<Handle>,
     /// No other block leads to these.
     pub(super) unreachable: Vec<Ix>,
     /// There is a graph region, where a use may come before its definition.
@@ -25,6 +27,7 @@ impl Order {
     pub(super) fn list(&mut self, module: &mut Module) {
         self.ops.clear();
         self.containers.clear();
+        self.blocks.clear();
         self.unreachable.clear();
         self.has_graph = false;
         if module.home.slot == Slot::OUTER {
@@ -90,6 +93,7 @@ impl Order {
         if data.first != data.last {
             let reachable = arena.dominance_order(key);
             self.resume.extend(reachable.iter().rev().map(|(block, _)| arena[*block].next));
+            self.blocks.extend(reachable.iter().map(|(block, _)| arena.handle(*block)));
             let reachable: FxHashSet<Ix> = reachable.into_iter().map(|(block, _)| block).collect();
             self.unreachable
                 .extend(arena.blocks_of(key).filter(|block| !reachable.contains(block)));

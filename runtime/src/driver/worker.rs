@@ -25,7 +25,7 @@ const LEAST_OPS: usize = 1000;
 /// A runaway is blamed on the rules that fired in this many last rewrites.
 const BLAMED_REWRITES: u64 = 500;
 
-type Outcome = Result<(), Box<RewriteError>>;
+pub(super) type Outcome = Result<(), Box<RewriteError>>;
 
 pub(super) struct Worker<'c> {
     pub(super) machine: Machine<'c>,
@@ -123,6 +123,10 @@ impl<'c> Worker<'c> {
                 self.settle()?;
             }
         }
+        if self.options.fold && self.options.greedy && !order.blocks.is_empty() {
+ self.settle()?;
+ self.join_blocks(&order.blocks)?;
+ }
         for &op in order.containers.iter().rev() {
             if self.options.greedy && self.remove_if_dead(op) {
                 self.settle()?;
@@ -133,7 +137,7 @@ impl<'c> Worker<'c> {
 
     /// Follows up a change, and all that it leads to.
     #[inline(never)]
-    fn settle(&mut self) -> Outcome {
+    pub(super) fn settle(&mut self) -> Outcome {
         self.follow_up();
         while let Some(op) = self.machine.effects.pending.pop() {
             if self.machine.arena()[op].mark == Effects::PENDING && self.visit(op)? {
