@@ -61,7 +61,7 @@ impl Worker<'_> {
             }
             self.machine.erase_now(jump);
             self.remove_blocks(&[block]);
-            self.machine.dominance.clear();
+            self.machine.dominance.forget_branches();
         }
     }
 }

@@ -23,7 +23,7 @@ impl Dominance {
         self.forget_branches();
     }
 
-    pub(super) fn forget_branches(&mut self) {
+    pub(crate) fn forget_branches(&mut self) {
         if !self.trees.is_empty() {
             self.trees = FxHashMap::default();
         }
