@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::worker::{Outcome, Worker};
 use crate::def::{Arity, OpDef};
-use crate::{Block, Op};
 use crate::ir::{Handle, Ix};
+use crate::{Block, Op};
 
 impl Worker<'_> {
     pub(super) fn remove_blocks(&mut self, blocks: &[Ix]) {
@@ -34,7 +34,9 @@ impl Worker<'_> {
                 _ if self.machine.op_at(Ix::NONE).block_at(block).is_entry() => {}
                 (None, _) => _ = cut_off.insert(handle),
                 // A jump from a later block would close a loop that nothing enters.
-                (Some(jump), None) if passed.contains(&source(jump)) && is_jump(self.machine.op_at(jump)) => {
+                (Some(jump), None)
+                    if passed.contains(&source(jump)) && is_jump(self.machine.op_at(jump)) =>
+                {
                     self.join(jump, block);
                     self.settle()?;
                 }
@@ -73,9 +75,9 @@ fn is_jump(op: Op<'_>) -> bool {
         ([successor], [_]) => successor.arity == Arity::One && successor.operands.is_some(),
         _ => false,
     };
-    let takes_all = |block: Block<'_>| {
-        block.arguments().map(|it| it.ty()).eq(op.operands().map(|it| it.ty()))
-    };
-    op.def().is_some_and(|def| def.pure && def.results.is_empty() && def.regions.is_empty() && passes_all(def))
-        && op.successors().all(takes_all)
+    let takes_all =
+        |block: Block<'_>| block.arguments().map(|it| it.ty()).eq(op.operands().map(|it| it.ty()));
+    op.def().is_some_and(|def| {
+        def.pure && def.results.is_empty() && def.regions.is_empty() && passes_all(def)
+    }) && op.successors().all(takes_all)
 }

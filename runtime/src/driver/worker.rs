@@ -124,9 +124,9 @@ impl<'c> Worker<'c> {
             }
         }
         if self.options.fold && self.options.greedy && !order.blocks.is_empty() {
- self.settle()?;
- self.join_blocks(&order.blocks)?;
- }
+            self.settle()?;
+            self.join_blocks(&order.blocks)?;
+        }
         for &op in order.containers.iter().rev() {
             if self.options.greedy && self.remove_if_dead(op) {
                 self.settle()?;

@@ -1,6 +1,6 @@
 //! Branches between blocks.
 
-use drr::{Attribute, AttrId, Builder, OpId, Value, ValueId};
+use drr::{AttrId, Attribute, Builder, OpId, Value, ValueId};
 
 use crate::cf::{Br, Switch};
 
@@ -20,7 +20,8 @@ drr::rules! {
 }
 
 fn always_takes_default(op: Switch<'_>) -> bool {
-    op.cases().all(|(_, block, arguments)| block == op.default() && op.default_arguments().eq(arguments))
+    op.cases()
+        .all(|(_, block, arguments)| block == op.default() && op.default_arguments().eq(arguments))
 }
 
 /// Builds the branch to the case with that value, or else to the default.

@@ -54,11 +54,17 @@ fn width(ty: Type<'_>) -> u32 {
 /// Whether every float of the type `narrow` is one of the wider type too.
 fn holds_all(wide: Type<'_>, narrow: Type<'_>) -> bool {
     let kinds = wide.element_type().float_kind().zip(narrow.element_type().float_kind());
-    let Some((wide, narrow)) = kinds.filter(|(wide, narrow)| wide.width() > narrow.width()) else { return false };
+    let Some((wide, narrow)) = kinds.filter(|(wide, narrow)| wide.width() > narrow.width()) else {
+        return false;
+    };
     let survives = |bits| {
         let value = Float::from_bits(narrow, bits);
         let widened = value.convert(wide);
-        if value.is_nan() { widened.is_nan() } else { widened.convert(narrow) == value && value.convert_exact(wide).is_some() }
+        if value.is_nan() {
+            widened.is_nan()
+        } else {
+            widened.convert(narrow) == value && value.convert_exact(wide).is_some()
+        }
     };
     // Only the smallest formats can have more range or precision than a wider one.
     narrow.width() > 8 || wide.width() >= 32 || (0..1 << narrow.width()).all(survives)

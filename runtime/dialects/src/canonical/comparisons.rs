@@ -59,7 +59,12 @@ enum Test {
 /// The test on integers of type `ty` that is the same as converting them and comparing with `bound`.
 ///
 /// Conversion may round, but it keeps order. So the integers fall into three runs: below, at and above the bound.
-fn integer_test(ty: Type<'_>, is_signed: bool, predicate: FloatPredicate, bound: Float) -> Option<Test> {
+fn integer_test(
+    ty: Type<'_>,
+    is_signed: bool,
+    predicate: FloatPredicate,
+    bound: Float,
+) -> Option<Test> {
     use IntPredicate::{Eq, Ne, Sge, Sgt, Uge, Ugt};
 
     let width = ty.element_type().bit_width()?;
@@ -75,7 +80,8 @@ fn integer_test(ty: Type<'_>, is_signed: bool, predicate: FloatPredicate, bound:
     let first_from = |run: Ordering| first_where(last, |rank| order(nth(rank)) >= Some(run));
     let (at, above) = (first_from(Ordering::Equal), first_from(Ordering::Greater));
     let (from, past) = if is_signed { (Sge, Sgt) } else { (Uge, Ugt) };
-    let answers = [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|run| predicate.holds_for(Some(run)));
+    let answers = [Ordering::Less, Ordering::Equal, Ordering::Greater]
+        .map(|run| predicate.holds_for(Some(run)));
     let (start, test) = match answers {
         [below, on, over] if below == on && on == over => return Some(Test::Always(below)),
         [_, on, over] if on == over => (at, from),
@@ -90,7 +96,10 @@ fn integer_test(ty: Type<'_>, is_signed: bool, predicate: FloatPredicate, bound:
     Some(match start {
         None => Test::Always(below),
         Some(0) => Test::Always(over),
-        Some(rank) => Test::Compare(if over { test } else { test.inverse() }, nth(rank - u128::from(test == past))),
+        Some(rank) => Test::Compare(
+            if over { test } else { test.inverse() },
+            nth(rank - u128::from(test == past)),
+        ),
     })
 }
 

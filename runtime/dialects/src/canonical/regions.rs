@@ -41,7 +41,12 @@ fn trips(lower: Value<'_>, upper: Value<'_>, step: Option<Int>, is_unsigned: boo
 }
 
 /// Replaces `op` with one run of a region of at most one block.
-fn inline(rw: &mut Rewriter<'_, '_>, op: OpId, region: RegionId, arguments: &[ValueId]) -> Option<()> {
+fn inline(
+    rw: &mut Rewriter<'_, '_>,
+    op: OpId,
+    region: RegionId,
+    arguments: &[ValueId],
+) -> Option<()> {
     let Some(block) = rw.region(region).ok()?.entry() else {
         rw.erase_op(op);
         return Some(());
@@ -60,7 +65,11 @@ fn inline(rw: &mut Rewriter<'_, '_>, op: OpId, region: RegionId, arguments: &[Va
 
 fn inline_case(rw: &mut Rewriter<'_, '_>, op: OpId, index: Int) -> Option<()> {
     let switch = IndexSwitch::new(rw.op(op).ok()?)?;
-    let case = switch.cases().iter().zip(switch.case_regions()).find(|(value, _)| index.to_i64() == Some(**value));
+    let case = switch
+        .cases()
+        .iter()
+        .zip(switch.case_regions())
+        .find(|(value, _)| index.to_i64() == Some(**value));
     let region = case.map_or(switch.default(), |(_, region)| region).id();
     inline(rw, op, region, &[])
 }

@@ -39,7 +39,9 @@ impl FloatPredicate {
             None => matches!(self, Ueq | Ugt | Uge | Ult | Ule | Une | Uno | True),
             Some(Ordering::Less) => matches!(self, Olt | Ole | One | Ord | Ult | Ule | Une | True),
             Some(Ordering::Equal) => matches!(self, Oeq | Oge | Ole | Ord | Ueq | Uge | Ule | True),
-            Some(Ordering::Greater) => matches!(self, Ogt | Oge | One | Ord | Ugt | Uge | Une | True),
+            Some(Ordering::Greater) => {
+                matches!(self, Ogt | Oge | One | Ord | Ugt | Uge | Une | True)
+            }
         }
     }
 }
