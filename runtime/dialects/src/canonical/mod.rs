@@ -1,4 +1,4 @@
-//! Rules that bring `arith`, `cf` and `scf` into a simpler form.
+//! Rules that bring `arith`, `cf`, `scf` and `func` into a simpler form.
 //!
 //! A rule may define what was poison or undefined, never the reverse. An `index` has 64 bits. Ops whose operands are
 //! all constants are left to [`Greedy::fold`](drr::Greedy::fold).
@@ -20,6 +20,7 @@
 //! ```
 
 mod branches;
+mod calls;
 mod casts;
 mod comparisons;
 mod floats;
@@ -27,9 +28,10 @@ mod integers;
 mod regions;
 
 pub use branches::Branches;
+pub use calls::Calls;
 pub use casts::Casts;
 pub use comparisons::Comparisons;
-use drr::RuleSet;
+use drr::{Builder, RuleSet, Value, ValueId};
 pub use floats::{Floats, Relaxed};
 pub use integers::Integers;
 pub use regions::Regions;
@@ -39,7 +41,17 @@ pub fn exact_arith() -> impl RuleSet {
     (Integers, Floats, Comparisons, Casts)
 }
 
+fn ids<'a>(values: impl IntoIterator<Item = Value<'a>>) -> Vec<ValueId> {
+    values.into_iter().map(Value::id).collect()
+}
+
+/// Builds a selection for each pair of values.
+fn select_each(builder: &mut Builder<'_, '_>, condition: ValueId, if_true: impl AsRef<[ValueId]>, if_false: impl AsRef<[ValueId]>) -> Vec<ValueId> {
+    let select = |(&a, &b)| builder.build_value(crate::arith::Select::build(builder.context(), condition, a, b));
+    if_true.as_ref().iter().zip(if_false.as_ref()).map(select).collect()
+}
+
 /// Every set in this module: what `drr-opt --canonicalize` runs.
 pub fn all() -> impl RuleSet {
-    (exact_arith(), Relaxed, Branches, Regions)
+    (exact_arith(), Relaxed, Branches, Regions, Calls)
 }
