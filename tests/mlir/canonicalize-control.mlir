@@ -87,3 +87,59 @@ func.func @short_loops(%x: i32) -> i32 {
   }
   return %2 : i32
 }
+
+// CHECK-LABEL: @diamond
+// CHECK-NEXT: %0 = arith.select %arg0, %arg1, %arg2
+// CHECK-NEXT: return %0
+func.func @diamond(%c: i1, %x: i32, %y: i32) -> i32 {
+  cf.cond_br %c, ^left(%x : i32), ^right
+^left(%passed: i32):
+  cf.br ^exit(%passed : i32)
+^right:
+  cf.cond_br %c, ^exit(%x : i32), ^exit(%y : i32)
+^exit(%result: i32):
+  return %result : i32
+}
+
+// CHECK-LABEL: @loop_of_jumps
+// CHECK: cf.br ^bb1
+func.func @loop_of_jumps(%c: i1) {
+  cf.cond_br %c, ^a, ^b
+^a:
+  cf.br ^b
+^b:
+  cf.br ^a
+}
+
+// CHECK-LABEL: @only_yields
+// CHECK-NEXT: %0 = arith.select %arg0, %arg1, %arg2
+// CHECK-NEXT: return %0
+func.func @only_yields(%c: i1, %x: index, %y: index) -> index {
+  %one = arith.constant 1 : index
+  %0 = scf.if %c -> index {
+    %1 = scf.if %c -> index {
+      scf.yield %x : index
+    } else {
+      %2 = "my.skipped"() : () -> index
+      scf.yield %2 : index
+    }
+    scf.yield %1 : index
+  } else {
+    scf.yield %y : index
+  }
+  %3 = scf.for %i = %x to %y step %one iter_args(%a = %0) -> index {
+    scf.yield %a : index
+  }
+  return %3 : index
+}
+
+// CHECK-LABEL: @known_callee
+// CHECK-NEXT: %0 = call @known_callee(%arg0)
+// CHECK-NEXT: return %0
+func.func @known_callee(%x: i32) -> i32 {
+  %0:2 = builtin.unrealized_conversion_cast %x : i32 to i16, i16
+  %1 = builtin.unrealized_conversion_cast %0#0, %0#1 : i16, i16 to i32
+  %f = func.constant @known_callee : (i32) -> i32
+  %2 = func.call_indirect %f(%1) : (i32) -> i32
+  return %2 : i32
+}

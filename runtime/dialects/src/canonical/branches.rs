@@ -39,10 +39,12 @@ fn known_on_entry(op: Op<'_>, condition: Value<'_>) -> Option<bool> {
 /// Builds the branch that goes straight to where the jumps after `op` lead, if there are any.
 fn skip_jumps(builder: &mut Builder<'_, '_>, op: OpId) -> Option<()> {
     let (cx, op) = (builder.context(), CondBr::new(builder.op(op).ok()?)?);
-    let edges = [(op.on_true(), ids(op.true_arguments())), (op.on_false(), ids(op.false_arguments()))];
+    let edges =
+        [(op.on_true(), ids(op.true_arguments())), (op.on_false(), ids(op.false_arguments()))];
     let shorter = edges.each_ref().map(|(block, arguments)| past_jump(*block, arguments));
     shorter.iter().flatten().next()?;
-    let [(on_true, yes), (on_false, no)] = [0, 1].map(|edge| shorter[edge].as_ref().unwrap_or(&edges[edge]));
+    let [(on_true, yes), (on_false, no)] =
+        [0, 1].map(|edge| shorter[edge].as_ref().unwrap_or(&edges[edge]));
     let mut branch = CondBr::build(cx, op.condition(), yes, no, *on_true, *on_false);
     if let Some(weights) = op.attr("branch_weights") {
         branch = branch.attr("branch_weights", weights);
@@ -58,7 +60,13 @@ fn past_jump<'a>(block: Block<'a>, arguments: &[ValueId]) -> Option<(Block<'a>, 
     if block.arguments().flat_map(Value::users).any(|user| user != *jump) {
         return None;
     }
-    let passed = |value: Value<'a>| if value.block() == block { arguments.get(value.index()).copied() } else { Some(value.id()) };
+    let passed = |value: Value<'a>| {
+        if value.block() == block {
+            arguments.get(value.index()).copied()
+        } else {
+            Some(value.id())
+        }
+    };
     Some((jump.dest(), jump.arguments().map(passed).collect::<Option<_>>()?))
 }
 

@@ -46,8 +46,15 @@ fn ids<'a>(values: impl IntoIterator<Item = Value<'a>>) -> Vec<ValueId> {
 }
 
 /// Builds a selection for each pair of values.
-fn select_each(builder: &mut Builder<'_, '_>, condition: ValueId, if_true: impl AsRef<[ValueId]>, if_false: impl AsRef<[ValueId]>) -> Vec<ValueId> {
-    let select = |(&a, &b)| builder.build_value(crate::arith::Select::build(builder.context(), condition, a, b));
+fn select_each(
+    builder: &mut Builder<'_, '_>,
+    condition: ValueId,
+    if_true: impl AsRef<[ValueId]>,
+    if_false: impl AsRef<[ValueId]>,
+) -> Vec<ValueId> {
+    let select = |(&a, &b)| {
+        builder.build_value(crate::arith::Select::build(builder.context(), condition, a, b))
+    };
     if_true.as_ref().iter().zip(if_false.as_ref()).map(select).collect()
 }
 

@@ -52,7 +52,12 @@ fn known_in_region(op: Op<'_>, condition: Value<'_>) -> Option<bool> {
 }
 
 /// The outputs of a loop that yields `values`, if each is passed on as it came, or comes from outside a loop that runs.
-fn unchanging<'a>(body: Region<'a>, values: &[Value<'a>], inits: Group<'a, Value<'a>>, trips: Option<u128>) -> Option<Vec<Value<'a>>> {
+fn unchanging<'a>(
+    body: Region<'a>,
+    values: &[Value<'a>],
+    inits: Group<'a, Value<'a>>,
+    trips: Option<u128>,
+) -> Option<Vec<Value<'a>>> {
     let output = |(index, value): (usize, &Value<'a>)| {
         if value.parent_region() == body {
             inits.get(index).filter(|_| value.index() == index + 1)
