@@ -50,6 +50,7 @@ pub mod __private {
     pub use drr_macros::{dialect, rules};
 
     pub use crate::interpreter::{Natives, interpret};
+    pub use crate::rewrite::carry::{Carried, CarryAsIs};
     pub use crate::rewrite::native::{
         AttrValue, FloatValue, IntValue, IntoTypes, IntoValues, with_rewriter,
     };

@@ -2,6 +2,7 @@
 
 mod dialects;
 mod eval;
+mod language;
 mod numbers;
 mod ui;
 mod verifier;

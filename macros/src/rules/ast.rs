@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
 use syn::{LitStr, Member, Path};
 
 use crate::shape::ConstraintSyntax;
@@ -34,6 +35,12 @@ pub struct NamedPattern {
     /// `None` if it has a syntax error.
     pub body: Option<Pat>,
     pub guard: Vec<Condition>,
+}
+
+impl NamedPattern {
+    pub fn new(name: Ident) -> NamedPattern {
+        NamedPattern { name, params: Vec::new(), body: None, guard: Vec::new() }
+    }
 }
 
 pub struct Param {
@@ -78,6 +85,13 @@ pub struct Condition {
     /// The pattern, if it is a `let`.
     pub pattern: Option<TokenStream>,
     pub expr: TokenStream,
+}
+
+impl Condition {
+    /// One that always holds, and counts as a use of `name`.
+    pub fn using(name: &Ident) -> Condition {
+        Condition { pattern: Some(quote!(_)), expr: quote!(&#name) }
+    }
 }
 
 #[derive(Clone)]

@@ -27,20 +27,26 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let body: TokenStream = tokens.collect();
 
     let mut errors = Diagnostics::default();
-    let items = parse::split(body.clone());
+    let items = parse::split(body.clone(), &mut errors);
+    let earlier_errors = errors.len();
     let uses = parse::uses(&items, &mut errors);
+    let knows_uses = errors.len() == earlier_errors;
+    let structs = parse::structs(&items, &mut errors);
+    // The first call declares the structs, so that they exist even if a `use` is wrong and it is also the last.
+    let declared = structs.iter().map(|it| &it.item).filter(|_| shapes.is_empty());
+    let declared = quote!(#(#declared)*);
     if let Some(next) = uses.get(shapes.len()) {
         let (path, span) =
             (&next.path, next.path.segments.last().map_or_else(Span::call_site, Spanned::span));
         let callback = Ident::new("__drr_shapes", span);
-        return quote_spanned!(span=> #path::#callback! { (#krate::__private::rules) { #input } });
+        return quote_spanned!(span=> #declared #path::#callback! { (#krate::__private::rules) { #input } });
     }
 
     let read = |group: TokenTree| syn::parse2::<Braced>(group.into()).map(|braced| braced.0);
     let shapes: Vec<DialectShape> =
         shapes.into_iter().rev().filter_map(|group| errors.ok(read(group))).collect();
-    let structs = parse::structs(&items, &mut errors);
-    let is_usable = shapes.iter().all(|shape| !shape.has_errors) && shapes.len() == uses.len();
+    let is_usable =
+        knows_uses && shapes.iter().all(|shape| !shape.has_errors) && shapes.len() == uses.len();
     let source = if errors.ok(check_depth(&body)).is_some() && is_usable {
         parse::rules_and_patterns(items, &mut errors)
     } else {
@@ -52,7 +58,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
     lint::check(&set, &mut errors);
     let code = emit::set(&scope, &structs, &mut set);
     let errors = errors.into_tokens();
-    quote!(#errors #code)
+    quote!(#errors #declared #code)
 }
 
 struct Braced(DialectShape);

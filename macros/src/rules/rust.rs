@@ -135,6 +135,8 @@ pub struct Native {
     pub slots: Vec<(Ident, usize)>,
     /// It reads nothing that the rule builds. So it runs before all building, while a guard's borrows still hold.
     pub is_early: bool,
+    /// The variables from early code that it reads, if it is not early itself.
+    pub carried: Vec<Ident>,
     pub code: Code,
 }
 

@@ -4,6 +4,7 @@
 //! ops and lists what it replaces; its commit checks the whole and applies it, or it is rolled back.
 
 mod building;
+pub mod carry;
 mod commit;
 mod described;
 mod dominance;

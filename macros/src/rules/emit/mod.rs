@@ -52,7 +52,7 @@ impl BackEnd {
 
 pub fn set(scope: &Scope<'_>, structs: &[Struct], set: &mut Set<'_>) -> TokenStream {
     let back_ends: Vec<BackEnd> = structs.iter().map(|it| BackEnd::new(it, set)).collect();
-    let (krate, items) = (scope.krate, structs.iter().map(|it| &it.item));
+    let krate = scope.krate;
     let impls = structs
         .iter()
         .zip(&back_ends)
@@ -74,7 +74,6 @@ pub fn set(scope: &Scope<'_>, structs: &[Struct], set: &mut Set<'_>) -> TokenStr
         quote!(#(#lints)* const _: fn() = || { #(#[allow(clippy::all, clippy::pedantic)] let #names = 0_u8;)* };)
     });
     quote! {
-        #(#items)*
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, unused_qualifications)]
         const _: () = {
             #(#mentions)*
@@ -201,7 +200,9 @@ fn implementation(
             }
         }
     });
+    let cfgs = it.item.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
     quote! {
+        #(#cfgs)*
         const _: () = {
             static __DRR_TABLES: #krate::__private::Tables = #tables;
             #natives

@@ -1,7 +1,8 @@
 //! A rule's Rust code, in its place among the steps of the rewrite.
 //!
 //! A view borrows the machine, and building changes it. So each piece of code makes its own views, and first turns its
-//! outcome into something that borrows nothing. Pieces that read nothing new run together right after the guard.
+//! outcome into something that borrows nothing. Pieces that read nothing new run together right after the guard, in
+//! a block that ends before any building.
 
 use drr_compiler::plan::{Arg, Does, Reg, Step};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -90,17 +91,27 @@ impl<'a> Speller<'a> {
         let is_condition =
             |call: &Call<'_>| matches!(call.native.code, Code::Check(..) | Code::Guard(_));
 
-        let early = calls
+        let early: Vec<_> =
+            calls.iter().filter(|call| call.native.is_early && !is_condition(call)).collect();
+        let outcomes: Vec<Ident> = early
             .iter()
-            .filter(|call| call.native.is_early && !is_condition(call))
-            .map(|call| self.evaluate(call));
+            .filter(|call| !matches!(call.native.code, Code::Let(..)))
+            .map(|call| call.outcome())
+            .collect();
+        let mut carried: Vec<&Ident> = calls.iter().flat_map(|call| &call.native.carried).collect();
+        carried.sort();
+        carried.dedup();
+        let (early, kept) = (
+            early.iter().map(|call| self.evaluate(call)),
+            carried.iter().map(|name| self.carry(name)),
+        );
         let in_order = steps.iter().map(|step| match self.native_call(step) {
             Some(call) if is_condition(&call) => TokenStream::new(),
             Some(call) if call.native.is_early => self.take(&call),
             Some(call) => self.evaluate(&call).into_iter().chain(self.take(&call)).collect(),
             None => self.call(step, &quote!(return ::core::option::Option::None)),
         });
-        let mut body = quote!(#(#early)* #(#in_order)* ::core::option::Option::Some(()));
+        let mut body = quote!(#(#early)* (#(#outcomes,)* #(#kept,)*));
         for call in calls.iter().rev() {
             body = match &call.native.code {
                 Code::Guard(conditions) => {
@@ -115,8 +126,27 @@ impl<'a> Speller<'a> {
                 _ => body,
             };
         }
-        let slots = (0..self.rule.slots).map(slot);
-        quote!(#(#[allow(unused_assignments)] let mut #slots = ::core::option::Option::None;)* #body)
+        let (slots, all) = ((0..self.rule.slots).map(slot), local("all"));
+        quote! {
+            let #all = {
+                #(#[allow(unused_assignments)] let mut #slots = ::core::option::Option::None;)*
+                #body
+            };
+            #[allow(unused_variables, unused_mut)]
+            let (#(#outcomes,)* #(mut #carried,)*) = #all;
+            #(#in_order)*
+            ::core::option::Option::Some(())
+        }
+    }
+
+    /// A value in a form that borrows nothing from the IR, if it has one.
+    fn carry(&self, value: &impl ToTokens) -> TokenStream {
+        let (krate, m) = (self.krate, &self.machine);
+        quote!({
+            #[allow(unused_imports)]
+            use #krate::__private::CarryAsIs as _;
+            #krate::__private::Carried(#value).carry(#m.context())
+        })
     }
 
     fn check(&self, call: &Call<'_>, conditions: &[Condition], outputs: &[Output]) -> TokenStream {
@@ -181,7 +211,8 @@ impl<'a> Speller<'a> {
         let private = quote!(#krate::__private);
         let (name, code) = match &call.native.code {
             Code::Check(..) | Code::Guard(_) | Code::Item(..) => return TokenStream::new(),
-            Code::Let(name, expr) => (name.clone(), expr.clone()),
+            Code::Let(name, expr) if call.native.is_early => (name.clone(), expr.clone()),
+            Code::Let(name, expr) => (name.clone(), self.carry(expr)),
             Code::Constant(ConstantKind::Int | ConstantKind::Float, expr) => {
                 (call.outcome(), expr.clone())
             }

@@ -16,6 +16,7 @@ pub struct Captures {
     inputs: Vec<(Ident, View)>,
     arguments: Vec<Var>,
     slots: Vec<(Ident, usize)>,
+    early_names: Vec<Ident>,
     pub is_late: bool,
     /// The code gets the rewriter or a builder, and so handles in place of views.
     as_handles: bool,
@@ -78,7 +79,11 @@ impl<'s> Lowerer<'s, '_> {
                 View::OptionalHandle(Box::new(View::Plain("view_optional_value")))
             }
             Item::Optional(..) => View::Plain("view_optional_value"),
-            Item::Values(..) | Item::Returned(_) => handles("view_values"),
+            Item::Values(..) => handles("view_values"),
+            Item::Returned(list) => {
+                let only = self.returned_item(*list, 0, Some(1));
+                return self.capture_item(name, &only, captures);
+            }
             Item::Type(..) => View::Plain("ty"),
             Item::Attr(attr) => attr.view.clone(),
             Item::Other(_, Sort::Region) => handle(View::Plain("view_region")),
@@ -88,6 +93,7 @@ impl<'s> Lowerer<'s, '_> {
             Item::Other(..) => handles("view_types"),
             Item::Rust { slot, is_early } => {
                 captures.is_late |= !is_early;
+                captures.early_names.extend(is_early.then(|| name.clone()));
                 if let Some(slot) =
                     slot.filter(|slot| captures.slots.iter().all(|(_, other)| other != slot))
                 {
@@ -174,9 +180,10 @@ impl<'s> Lowerer<'s, '_> {
         extra: &[Var],
         result: Option<Var>,
     ) -> NativeCall {
-        let Captures { inputs, mut arguments, slots, is_late, .. } = captures;
+        let Captures { inputs, mut arguments, slots, early_names, is_late, .. } = captures;
+        let carried = if is_late { early_names } else { Vec::new() };
         arguments.extend(extra);
-        self.natives.push(Native { inputs, slots, is_early: !is_late, code });
+        self.natives.push(Native { inputs, slots, is_early: !is_late, carried, code });
         NativeCall {
             function: self.natives.len() as u32 - 1,
             arguments,
@@ -199,7 +206,7 @@ impl<'s> Lowerer<'s, '_> {
             self.slots.len() - 1
         });
         match &earlier {
-            Some(Item::Rust { .. }) => {}
+            Some(Item::Rust { .. }) => self.used.extend((env == RULE).then(|| plain_name(name))),
             Some(other) => self.mismatch(name.span(), "a name for a Rust value", other),
             None => self.declare(env, name, Item::Rust { slot: Some(slot), is_early: true }),
         }
@@ -265,7 +272,13 @@ impl<'s> Lowerer<'s, '_> {
             }
         }
         if !conditions.is_empty() || !captures.slots.is_empty() {
-            let mut conditions = conditions.to_vec();
+            // A name that the pattern has twice is used, though rustc cannot see that.
+            let repeated =
+                captures.slots.iter().filter(|(name, _)| self.used.contains(&plain_name(name)));
+            let mut conditions: Vec<Condition> = repeated
+                .map(|(name, _)| Condition::using(name))
+                .chain(conditions.iter().cloned())
+                .collect();
             self.capture_conditions(RULE, &mut conditions, &mut captures);
             let call = self.native(captures, Code::Guard(conditions), &[], None);
             self.rule.actions.push(Action::Native(call));

@@ -3,17 +3,22 @@
 //! A mistake is reported where it is found, and lowering goes on with `Item::Error`, which suits any place. So each
 //! mistake is reported once, and all in one build.
 
+mod binding;
 mod build;
 mod capture;
+mod constant;
 mod fields;
 mod item;
 mod named;
+mod new_fields;
 mod op_pattern;
 mod pattern;
 mod pool;
 mod replace;
 mod result;
+mod result_types;
 mod schedule;
+mod statement;
 mod types;
 
 use std::collections::{HashMap, HashSet};
@@ -198,8 +203,6 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         let options = &source.options;
         let ops = self.rule.roots.iter().map(Pat::op_count).sum::<u32>().cast_signed();
         self.rule.benefit = options.benefit.unwrap_or(ops).saturating_add(options.extra_benefit);
-        let bound: Vec<Name<'s>> =
-            self.names.iter().filter(|name| name.env == RULE).cloned().collect();
 
         self.guard(&source.guard);
         self.statements(source);
@@ -207,10 +210,12 @@ impl<'s, 'a> Lowerer<'s, 'a> {
             return None;
         }
         let plan = self.plan(source)?;
-        let is_unused = |name: &Name<'_>| {
-            !matches!(name.item, Item::Rust { .. }) && !self.used.contains(&name.text)
+        let is_unused = |name: &&Name<'_>| {
+            name.env == RULE
+                && !matches!(name.item, Item::Rust { .. })
+                && !self.used.contains(&name.text)
         };
-        let unused = bound.into_iter().filter(is_unused).map(|name| name.ident).collect();
+        let unused = self.names.iter().filter(is_unused).map(|name| name.ident.clone()).collect();
         let has_open_checks = self.rewrite.has_open_checks
             || self.rule.checks.is_some_and(|it| it != Checks::default());
         let summary = Summary::new(&self.rule, 0);

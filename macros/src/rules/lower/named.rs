@@ -91,7 +91,7 @@ impl<'s> Lowerer<'s, '_> {
         if callers.any(|env| self.uses[env].pattern.is_some_and(|other| std::ptr::eq(other, named)))
         {
             self.error(span, format!("pattern `{name}` is recursive"));
-        } else if arguments != named.params.len() {
+        } else if arguments != named.params.len() && named.body.is_some() {
             self.error(
                 span,
                 format!(
@@ -170,9 +170,7 @@ impl<'s> Lowerer<'s, '_> {
                     name.to_token_stream(),
                     Some(ty.clone()),
                 )),
-                PatKind::Wild => {
-                    conditions.push(Condition { pattern: Some(quote!(_)), expr: quote!(&#name) })
-                }
+                PatKind::Wild => conditions.push(Condition::using(name)),
                 PatKind::Literal(ast::Literal { tokens, .. }) => {
                     conditions.push(Condition { pattern: None, expr: quote!(#name == #tokens) })
                 }

@@ -1,4 +1,4 @@
-//! Statements and expressions of a result.
+//! The expressions of a result.
 //!
 //! Each expression becomes a *pending* variable, with the action that would compute it. Actions are put in order only
 //! once all types are unified, since a type can come from anywhere in the result.
@@ -6,8 +6,8 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use drr_compiler::pattern::{Action, Checks, ConstId, Expr, Part, Pat, Piece, Sort, Var};
-use proc_macro2::{Ident, Span, TokenStream};
+use drr_compiler::pattern::{Action, Checks, Expr, Part, Piece, Sort, Var};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use super::build::{Draft, Use};
@@ -16,7 +16,7 @@ use super::item::{Item, OpItem, Selected};
 use super::schedule::{Definition, Pending};
 use super::types::Ty;
 use super::{Env, Lowerer, RULE, counted};
-use crate::rules::ast::{self, ConstantKind, ExprKind, LiteralValue, Statement, TypeExpr};
+use crate::rules::ast::{self, ExprKind, LiteralValue, TypeExpr};
 use crate::rules::rust::Code;
 use crate::rules::scope::Dialect;
 use crate::shape::{Arity, Constraint, ConstraintSyntax};
@@ -129,90 +129,6 @@ impl<'s> Lowerer<'s, '_> {
 
     pub(super) fn step(&mut self, action: Action) {
         self.rewrite.steps.push((self.rewrite.statement, action));
-    }
-
-    /// Has `var` computed by this statement, even if nothing reads it.
-    fn force(&mut self, item: &Item<'s>) {
-        if let Some(var) = item.var() {
-            let alias = self.rule.var(self.rule.sort(var));
-            self.step(Action::Let(alias, Expr::Same(var)));
-        }
-    }
-
-    pub(super) fn statements(&mut self, rule: &ast::Rule) {
-        for statement in &rule.statements {
-            self.rewrite.statement += 1;
-            self.statement(statement, &rule.options);
-        }
-        let has_closure = matches!(rule.statements.last(), Some(Statement::Closure(_)));
-        if self.rewrite.removed.is_empty() && !has_closure && !self.failed {
-            let nothing = ast::Expr { span: rule.name.span(), kind: ExprKind::Tuple(Vec::new()) };
-            self.statement(&Statement::Result(nothing), &rule.options);
-        }
-        self.finish(rule);
-    }
-
-    fn statement(&mut self, statement: &Statement, options: &ast::Options) {
-        match statement {
-            Statement::Let(name, ast::Expr { kind: ExprKind::Rust(code), .. }) => {
-                self.rust_let(name, code)
-            }
-            Statement::Let(name, expr) => {
-                let item = self.item(expr, Place::new(Use::One));
-                self.force(&item);
-                self.declare(RULE, name, item);
-            }
-            Statement::LetTuple(names, expr) => {
-                let values = self.exactly(expr, names.len());
-                for (name, item) in names.iter().zip(values) {
-                    self.force(&item);
-                    name.iter().for_each(|name| self.declare(RULE, name, item.clone()));
-                }
-            }
-            Statement::Build(ast::Expr { kind: ExprKind::Rust(code), span }) => {
-                self.rust_let(&Ident::new("_", *span), code)
-            }
-            Statement::Build(expr) => {
-                let item = self.item(expr, Place::new(Use::Unused));
-                self.force(&item);
-            }
-            Statement::Result(expr) => match self.roots.as_slice() {
-                [root] => self.replace(&root.clone(), expr, options),
-                _ => self.error(
-                    expr.span,
-                    "with several roots, say which this replaces: `{ replace name with ..; }`",
-                ),
-            },
-            Statement::Replace(name, expr) => match self.matched_op(name) {
-                Some(op) => self.replace(&op, expr, options),
-                None => _ = self.item(expr, Place::new(Use::One)),
-            },
-            Statement::Erase(span, names) if names.is_empty() => {
-                self.roots.clone().iter().for_each(|root| self.erase(root, *span))
-            }
-            Statement::Erase(_, names) => {
-                for name in names {
-                    self.matched_op(name).into_iter().for_each(|op| self.erase(&op, name.span()));
-                }
-            }
-            Statement::Closure(closure) => {
-                let mut captures = Captures::handles();
-                let closure = self.capture(RULE, closure.clone(), &mut captures);
-                let call = self.native(captures, Code::Closure(closure), &[], None);
-                self.step(Action::Native(call));
-                self.rewrite.require(Checks::default());
-                (self.rule.looks_around, self.is_guarded) = (true, true);
-            }
-        }
-    }
-
-    fn rust_let(&mut self, name: &Ident, code: &TokenStream) {
-        let mut captures = Captures::default();
-        let code = self.capture(RULE, code.clone(), &mut captures);
-        let is_early = !captures.is_late;
-        let call = self.native(captures, Code::Let(name.clone(), code), &[], None);
-        self.step(Action::Native(call));
-        self.declare(RULE, name, Item::Rust { slot: None, is_early });
     }
 
     pub(super) fn item(&mut self, expr: &ast::Expr, place: Place<'_, 's>) -> Item<'s> {
@@ -331,7 +247,7 @@ impl<'s> Lowerer<'s, '_> {
     }
 
     /// An item of a list from Rust, which must have `count` items if that is given.
-    fn returned_item(&mut self, list: Var, index: u32, count: Option<u32>) -> Item<'s> {
+    pub(super) fn returned_item(&mut self, list: Var, index: u32, count: Option<u32>) -> Item<'s> {
         let var =
             self.pending_native(Sort::Value, Captures::late(), Code::Item(index, count), &[list]);
         self.opaque_value(var)
@@ -367,19 +283,18 @@ impl<'s> Lowerer<'s, '_> {
                 }
                 ExprKind::Rust(code) => {
                     self.rust_let(&name, code);
-                    Item::Rust { slot: None, is_early: true }
+                    self.read(&name)
                 }
-                ExprKind::Name(name) => self.read(name),
-                ExprKind::Helper(..) => {
-                    let (var, ty) = self.one(arg, None);
-                    Item::Value(var, ty, None)
-                }
+                ExprKind::Name(own) => self.read(own),
                 _ => self.item(arg, Place::new(Use::One)),
             };
-            passed.push(match (&arg.kind, &item) {
-                (ExprKind::Name(own), Item::Rust { .. }) => own.to_token_stream(),
-                (_, Item::Values(..) | Item::Returned(_)) => quote!(&#name),
-                (_, Item::Other(_, sort)) if sort.item().is_some() => quote!(&#name),
+            let name = match (&arg.kind, &item) {
+                (ExprKind::Name(own), Item::Rust { .. }) => own.clone(),
+                _ => name,
+            };
+            passed.push(match &item {
+                Item::Values(..) => quote!(&#name),
+                Item::Other(_, sort) if sort.item().is_some() => quote!(&#name),
                 _ => name.to_token_stream(),
             });
             self.capture_item(name, &item, &mut captures);
@@ -490,26 +405,6 @@ impl<'s> Lowerer<'s, '_> {
         }
     }
 
-    /// The `count` values of a `let (a, b) = ..`.
-    fn exactly(&mut self, expr: &ast::Expr, count: usize) -> Vec<Item<'s>> {
-        let found = match self.item(expr, Place::new(Use::Count(count))) {
-            Item::Returned(list) => {
-                return (0..count as u32)
-                    .map(|index| self.returned_item(list, index, Some(count as u32)))
-                    .collect();
-            }
-            ref item
-                if let Some(op) = item.op()
-                    && op.results.as_ref().is_none_or(|types| types.len() == count) =>
-            {
-                return (0..count).map(|index| self.result(op, &op.at(index))).collect();
-            }
-            item => item,
-        };
-        self.mismatch(expr.span, &format!("an op with {}", counted(count, "result")), &found);
-        vec![Item::Error; count]
-    }
-
     pub(super) fn location_of(&mut self, place: Place<'_, 's>) -> Var {
         if let Some(location) = place.location.or(self.rewrite.default_location) {
             return location;
@@ -570,72 +465,5 @@ impl<'s> Lowerer<'s, '_> {
         syn::parse_str::<ConstraintSyntax>(name)
             .into_iter()
             .for_each(|syntax| _ = self.types.assume(ty, &syntax.shape()));
-    }
-
-    fn constant_type(&mut self, span: Span, place: Place<'_, 's>) -> Ty {
-        match place.written {
-            Some([only]) if let Ok(ty) = self.written_type(only, false) => return ty,
-            Some(_) => self.error(span, "a constant has one type"),
-            None => {}
-        }
-        self.types.fresh()
-    }
-
-    fn literal_constant(
-        &mut self,
-        value: LiteralValue,
-        span: Span,
-        place: Place<'_, 's>,
-    ) -> Item<'s> {
-        let ty = self.constant_type(span, place);
-        let type_var = self.type_var(ty, span);
-        let attr = match value {
-            LiteralValue::Float(value) => Expr::Float(value, type_var),
-            LiteralValue::Int(value) => Expr::Int(value, type_var),
-            // As `i1` in the shape of the type needed, it verifies only if that is what the type is.
-            LiteralValue::Bool(value) => {
-                Expr::Int(value.into(), self.pending(Sort::Type, Expr::BoolLike(type_var)))
-            }
-            LiteralValue::Str => Expr::Same(type_var),
-        };
-        let attr = self.pending(Sort::Attr, attr);
-        self.constant(attr, (ty, type_var), Some(value), span, place)
-    }
-
-    fn rust_constant(
-        &mut self,
-        kind: ConstantKind,
-        code: &TokenStream,
-        span: Span,
-        place: Place<'_, 's>,
-    ) -> Item<'s> {
-        let ty = self.constant_type(span, place);
-        let (type_var, mut captures) = (self.type_var(ty, span), Captures::default());
-        let code = Code::Constant(kind, self.capture(RULE, code.clone(), &mut captures));
-        let extra = if kind == ConstantKind::Const { &[][..] } else { &[type_var] };
-        let attr = self.pending_native(Sort::Attr, captures, code, extra);
-        match kind {
-            ConstantKind::Int => self.known.push((attr, Pat::Int(None))),
-            ConstantKind::Float => self.known.push((attr, Pat::Float(None))),
-            ConstantKind::Const => self.read_type_from(ty, attr),
-        }
-        self.constant(attr, (ty, type_var), None, span, place)
-    }
-
-    fn constant(
-        &mut self,
-        attr: Var,
-        (ty, type_var): (Ty, Var),
-        literal: Option<LiteralValue>,
-        span: Span,
-        place: Place<'_, 's>,
-    ) -> Item<'s> {
-        let loc = self.location_of(place);
-        let var = self.pending(
-            Sort::Value,
-            Expr::BuildConstant { kind: ConstId(0), attr, ty: type_var, loc },
-        );
-        self.rewrite.constants.push(NewConstant { var, ty, span, literal, dialect: None });
-        Item::Value(var, ty, None)
     }
 }

@@ -1,13 +1,16 @@
 //! `for (A, B) in [(..), ..] { rules }`: the rules are read once for each member, with its tokens in place of the names.
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::Token;
 use syn::parse::{ParseStream, Parser};
 
 use super::{Item, Reader, bracketed, is_literal, options, parenthesized, split};
+use crate::diagnostics::Diagnostics;
 use crate::rules::ast::Options;
-use crate::rules::rust::{is_lone_colon, is_member, is_punct, with_stream};
+use crate::rules::rust::{
+    is_capitalised, is_group, is_lone_colon, is_member, is_punct, with_stream,
+};
 
 /// Families nest, so a few lines can ask for any number of rules.
 pub(super) const MAX_ITEMS: usize = 20_000;
@@ -19,22 +22,16 @@ struct Family {
     body: TokenStream,
 }
 
-/// Shows the name of each rule as written, before any family is expanded.
+/// Shows the name of each rule as written, before any family is expanded. Those under a `#[cfg]` may share names.
 pub(super) fn rule_names(items: &[Item], visit: &mut impl FnMut(&Ident)) {
-    for item in items {
-        let mut tokens = item.tokens.clone().into_iter();
+    for item in items.iter().filter(|item| !item.has_cfg()) {
+        let is_body = |token: &TokenTree| is_group(Some(token), Delimiter::Brace);
         if item.is("rule") {
-            let name = tokens
-                .filter_map(
-                    |token| if let TokenTree::Ident(word) = token { Some(word) } else { None },
-                )
-                .nth(1);
-            name.iter().for_each(&mut *visit);
+            item.name().iter().for_each(&mut *visit);
         } else if item.is("for")
-            && let Some(TokenTree::Group(body)) =
-                tokens.find(|it| crate::rules::rust::is_group(Some(it), Delimiter::Brace))
+            && let Some(TokenTree::Group(body)) = item.tokens.clone().into_iter().find(is_body)
         {
-            rule_names(&split(body.stream()), visit);
+            rule_names(&split(body.stream(), &mut Diagnostics::default()), visit);
         }
     }
 }
@@ -44,7 +41,8 @@ impl Reader<'_> {
         let parser = |input: ParseStream<'_>| family(input, outer);
         let Some(family) = self.errors.ok(parser.parse2(item.tokens)) else { return };
         for member in &family.members {
-            let items = split(substitute(family.body.clone(), false, &family.names, member));
+            let items =
+                split(substitute(family.body.clone(), false, &family.names, member), self.errors);
             let Some(fuel) = self.fuel.checked_sub(items.len().max(1)) else {
                 if let Some(keyword) = item.keyword.filter(|_| self.rules.len() <= MAX_ITEMS) {
                     self.errors.error(
@@ -100,27 +98,39 @@ fn family(input: ParseStream<'_>, outer: &Options) -> syn::Result<Family> {
     Ok(Family { options, names, members, body })
 }
 
+/// Whether braces that follow `before` hold the fields of an op or a struct.
+fn are_fields(before: &[TokenTree]) -> bool {
+    let operands = usize::from(is_group(before.last(), Delimiter::Parenthesis));
+    match before.iter().rev().nth(operands) {
+        Some(TokenTree::Ident(head)) => is_capitalised(head) && head != "Some" && head != "None",
+        Some(TokenTree::Literal(_)) => operands == 1,
+        _ => false,
+    }
+}
+
+/// `tokens` with a member's items in place of the names, but for the names of rules and fields.
 fn substitute(
     tokens: TokenStream,
-    in_braces: bool,
+    in_fields: bool,
     names: &[Ident],
     member: &[TokenStream],
 ) -> TokenStream {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     let replace = |(at, token): (usize, &TokenTree)| match token {
-        TokenTree::Group(group) => with_stream(
-            group,
-            substitute(group.stream(), group.delimiter() == Delimiter::Brace, names, member),
-        )
-        .into(),
-        TokenTree::Ident(word) => {
-            let before = at.checked_sub(1).map(|before| &tokens[before]);
+        TokenTree::Group(group) => {
+            let in_fields = group.delimiter() == Delimiter::Brace && are_fields(&tokens[..at]);
+            with_stream(group, substitute(group.stream(), in_fields, names, member)).into()
+        }
+        TokenTree::Ident(word) if let Some(index) = names.iter().position(|name| name == word) => {
+            let (before, next, item) = (tokens[..at].last(), tokens.get(at + 1), &member[index]);
             let follows_rule = matches!(before, Some(TokenTree::Ident(word)) if word == "rule");
-            let starts_entry = in_braces && (before.is_none() || is_punct(before, ','));
-            let is_key = (starts_entry || follows_rule) && is_lone_colon(tokens.get(at + 1));
-            match names.iter().position(|name| name == word) {
-                Some(index) if !is_key && !is_member(&tokens, at) => member[index].clone(),
-                _ => token.to_token_stream(),
+            let is_key = in_fields && (before.is_none() || is_punct(before, ','));
+            if is_member(&tokens, at) || ((is_key || follows_rule) && is_lone_colon(next)) {
+                quote!(#word)
+            } else if is_key && (next.is_none() || is_punct(next, ',')) {
+                quote!(#word: #item)
+            } else {
+                item.clone()
             }
         }
         _ => token.to_token_stream(),

@@ -8,7 +8,7 @@ mod result;
 use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
-use quote::ToTokens;
+use quote::{ToTokens, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Token, UseTree};
@@ -32,34 +32,75 @@ impl Item {
     fn is(&self, keyword: &str) -> bool {
         self.keyword.as_ref().is_some_and(|own| own == keyword)
     }
+
+    /// The word after the keyword.
+    fn name(&self) -> Option<Ident> {
+        let word = |token| if let TokenTree::Ident(word) = token { Some(word) } else { None };
+        self.tokens.clone().into_iter().filter_map(word).skip_while(|it| it == "pub").nth(1)
+    }
+
+    fn has_cfg(&self) -> bool {
+        let parser = |input: ParseStream<'_>| {
+            Ok((Attribute::parse_outer(input)?, input.parse::<TokenStream>()?))
+        };
+        parser
+            .parse2(self.tokens.clone())
+            .is_ok_and(|(all, _)| all.iter().any(|it| it.path().is_ident("cfg")))
+    }
 }
 
-pub fn split(body: TokenStream) -> Vec<Item> {
-    let (mut items, mut tokens) = (Vec::new(), body.into_iter().peekable());
-    while tokens.peek().is_some() {
-        let (mut keyword, mut own) = (None::<Ident>, Vec::new());
-        while let Some(token) = tokens.next() {
-            match &token {
-                TokenTree::Ident(word) if keyword.is_none() && word != "pub" => {
-                    keyword = Some(word.clone())
-                }
-                _ => {}
-            }
-            // After braces, a word or an attribute can only start the next item.
-            let starts_item = match tokens.peek() {
-                Some(TokenTree::Ident(word)) => word != "if" && word != "else" && word != "as",
-                next => is_punct(next, '#'),
-            };
-            let is_last = is_punct(Some(&token), ';')
-                || (is_group(Some(&token), Delimiter::Brace) && starts_item);
-            own.push(token);
-            if is_last {
-                break;
-            }
+/// An item that lacks its `;` is reported, and given one.
+pub fn split(body: TokenStream, errors: &mut Diagnostics) -> Vec<Item> {
+    let tokens: Vec<TokenTree> = body.into_iter().collect();
+    let (mut items, mut rest) = (Vec::new(), tokens.as_slice());
+    while !rest.is_empty() {
+        let (keyword, length) = first_item(rest);
+        let mut own = rest[..length].to_vec();
+        rest = &rest[length..];
+        let is_closed = is_punct(own.last(), ';') || is_group(own.last(), Delimiter::Brace);
+        if let Some(span) = own.last().filter(|_| !is_closed).map(TokenTree::span) {
+            let comma = own.pop_if(|last| is_punct(Some(last), ','));
+            errors.error(
+                span,
+                if comma.is_some() { "expected `;`" } else { "expected `;` after this" },
+            );
+            own.extend(quote_spanned!(span=> ;));
         }
-        items.push(Item { keyword, tokens: own.into_iter().collect() });
+        if own.len() > 1 {
+            items.push(Item { keyword, tokens: own.into_iter().collect() });
+        }
     }
     items
+}
+
+/// The keyword and the length of the item that `tokens` start with.
+fn first_item(tokens: &[TokenTree]) -> (Option<Ident>, usize) {
+    let word = |at: usize| {
+        if let Some(TokenTree::Ident(word)) = tokens.get(at) { Some(word) } else { None }
+    };
+    let is_fresh_word =
+        |at: usize| word(at).is_some_and(|it| it != "if" && it != "else" && it != "as");
+    // `end` is after the last token that is not part of an attribute.
+    let (mut keyword, mut end) = (None::<&Ident>, 0);
+    for (at, token) in tokens.iter().enumerate() {
+        let is_keyword =
+            word(at).is_some_and(|it| it == "pub" || KEYWORDS.iter().any(|known| it == known));
+        if keyword.is_some() && is_keyword && is_fresh_word(at + 1) {
+            return (keyword.cloned(), end);
+        }
+        keyword = keyword.or(word(at).filter(|it| *it != "pub"));
+        // After braces, a word or an attribute can only start the next item.
+        let is_followed = is_fresh_word(at + 1) || is_punct(tokens.get(at + 1), '#');
+        if is_punct(Some(token), ';') || (is_group(Some(token), Delimiter::Brace) && is_followed) {
+            return (keyword.cloned(), at + 1);
+        }
+        if !tokens[at.saturating_sub(1)..=at].iter().any(|it| is_punct(Some(it), '#'))
+            || word(at).is_some()
+        {
+            end = at + 1;
+        }
+    }
+    (keyword.cloned(), tokens.len())
 }
 
 fn parse_item<T: syn::parse::Parse>(item: &Item) -> syn::Result<T> {
@@ -140,15 +181,21 @@ pub type Inputs = HashMap<String, Vec<bool>>;
 pub fn rules_and_patterns(items: Vec<Item>, errors: &mut Diagnostics) -> Source {
     let (patterns, others): (Vec<Item>, Vec<Item>) =
         items.into_iter().partition(|item| item.is("pattern"));
-    let headers: Vec<_> =
-        patterns.into_iter().filter_map(|item| errors.ok(header.parse2(item.tokens))).collect();
+    let mut source = Source::default();
+    let mut headers = Vec::new();
+    for item in patterns {
+        match errors.ok(header.parse2(item.tokens.clone())) {
+            Some(header) => headers.push(header),
+            // It keeps its name, so that its uses are not errors too.
+            None => source.patterns.extend(item.name().map(NamedPattern::new)),
+        }
+    }
     let is_input = |param: &Param| matches!(param.kind, ParamKind::Input(_));
     let inputs: Inputs = headers
         .iter()
         .map(|(it, _)| (it.name.to_string(), it.params.iter().map(is_input).collect()))
         .collect();
 
-    let mut source = Source::default();
     for (mut pattern, rest) in headers {
         let body = |input: ParseStream<'_>| {
             let parsed = (pattern::pattern(input, &inputs)?, guard(input)?);
@@ -236,7 +283,7 @@ fn header(input: ParseStream<'_>) -> syn::Result<(NamedPattern, TokenStream)> {
     let params =
         if input.peek(syn::token::Paren) { parenthesized(input, param)? } else { Vec::new() };
     input.parse::<Token![=]>()?;
-    Ok((NamedPattern { name, params, body: None, guard: Vec::new() }, input.parse()?))
+    Ok((NamedPattern { params, ..NamedPattern::new(name) }, input.parse()?))
 }
 
 fn rule(input: ParseStream<'_>, outer: &Options, inputs: &Inputs) -> syn::Result<Rule> {
@@ -270,6 +317,7 @@ fn guard(input: ParseStream<'_>) -> syn::Result<Vec<Condition>> {
             syn::Expr::Binary(both) if matches!(both.op, syn::BinOp::And(_)) => {
                 pending.extend([*both.right, *both.left])
             }
+            syn::Expr::Paren(inner) => pending.push(*inner.expr),
             syn::Expr::Let(it) => {
                 conditions.push(Condition {
                     pattern: Some(it.pat.into_token_stream()),
