@@ -86,9 +86,11 @@ impl<'c> Worker<'c> {
 
         let (mut is_sweep, room) = (false, self.machine.arena().nodes.capacity());
         loop {
-            let before = (self.rewrites, self.report.folded, self.report.removed);
+            let before =
+                (self.rewrites, self.report.folded, self.report.removed, self.report.tidied);
             self.pass(&order, is_sweep)?;
-            let changed = before != (self.rewrites, self.report.folded, self.report.removed);
+            let changed = before
+                != (self.rewrites, self.report.folded, self.report.removed, self.report.tidied);
             is_sweep = !std::mem::take(&mut self.machine.effects.restructured);
             if !self.options.greedy || (is_sweep && !(changed && self.machine.linked.looks_around))
             {
