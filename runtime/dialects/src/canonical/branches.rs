@@ -24,7 +24,7 @@ drr::rules! {
     rule branch_skips_jumps: op @ CondBr(..) => { skip_jumps(op); erase };
 
     rule switch_known: op @ Switch(Const(flag), _, _) => { branch_to_case(op, { Some(flag.id()) }); erase };
-    rule switch_same: op @ Switch(..) if always_takes_default(op) => { branch_to_case(op, { None }); erase };
+    rule switch_same: op @ Switch(..) if always_takes_default(op) => { branch_to_case(op, { None::<AttrId> }); erase };
 }
 
 /// The value of a condition at `op`, if the only way into its block is a branch on it.
