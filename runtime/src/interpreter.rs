@@ -33,6 +33,9 @@ fn place(word: &[u8; 4]) -> usize {
 }
 
 macro_rules! execute {
+    (test replace_root($($argument:ident)*) in $($names:ident)*) => {
+        execute!(test replace_root_if_sound($($argument)*) in $($names)*)
+    };
     ($form:ident $name:ident($($argument:ident)*) in $code:ident $at:ident $machine:ident $frame:ident) => {
         execute!(@$form [$($argument)*] { $machine.$name($($frame[$argument]),*) } $code $at $frame)
     };

@@ -4,5 +4,6 @@ mod dialects;
 mod eval;
 mod language;
 mod numbers;
+mod pdl;
 mod ui;
 mod verifier;

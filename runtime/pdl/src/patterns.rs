@@ -129,6 +129,12 @@ impl RuleSet for Patterns {
     }
 }
 
+impl RuleSet for &Patterns {
+    fn matchers<'a>(&'a self, into: &mut Vec<&'a dyn Matcher>) {
+        into.push(*self);
+    }
+}
+
 impl Matcher for Patterns {
     fn link(&self, linker: &mut Linker<'_>) -> Result<(), RewriteError> {
         if !linker.context().same_as(&self.cx) {

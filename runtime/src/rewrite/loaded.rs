@@ -174,6 +174,25 @@ impl Machine<'_> {
         is_there
     }
 
+    /// `replace_root` for bytecode, whose verifier cannot see what the macro has proved.
+    #[inline]
+    pub(crate) fn replace_root_if_sound(&mut self, op: Word, value: Word) -> bool {
+        let (arena, root) = (self.arena(), self.root);
+        let is_sole = arena[root].flags.has(Flags::RESULT)
+            && arena
+                .extra(root)
+                .is_none_or(|extra| extra.later_results.is_empty() && extra.regions.is_empty());
+        if op == root.0
+            && is_sole
+            && self.is_value(value)
+            && self.requests.erasures.is_empty()
+            && self.requests.edits.is_empty()
+        {
+            return self.replace_root(op, value);
+        }
+        self.replace_and_commit(op, value, Checks::DOMINANCE.0)
+    }
+
     /// The op that a word stands for, unless it is absent.
     pub fn view_optional_op(&self, word: Word) -> Option<Op<'_>> {
         self.arena()[Ix(word)].is_op().then(|| self.view_op(word))

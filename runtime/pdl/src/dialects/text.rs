@@ -82,7 +82,7 @@ pub fn parse_range_type(parser: &mut OpParser<'_>, parts: &mut Parts<'_>) -> Par
 
 pub fn print_range_type(printer: &mut OpPrinter<'_>, op: Op<'_>) {
     if op.operands().len() == 0 {
-        op.results().for_each(|range| printer.display(format_args!(" : {}", range.ty())));
+        op.results().for_each(|range| printer.display(format_args!(": {}", range.ty())));
     }
 }
 

@@ -52,6 +52,7 @@ fn in_type(cx: &Context, literal: Literal, ty: Option<TypeId>) -> Outcome<Option
 impl Way<'_> {
     pub(super) fn print(&mut self, root: Id) -> Outcome<Printed> {
         // Only now is all known of the types, and so of what a literal is.
+        self.settle_derived()?;
         for index in 0..self.statements.len() {
             if let Statement::IsLiteral(attr, literal, ty) = self.statements[index]
                 && let Some(call) =

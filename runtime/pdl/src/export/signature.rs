@@ -104,20 +104,34 @@ impl<'a> Way<'a> {
         if let Some((.., known)) = self.derived.iter().find(is_known) {
             return *known;
         }
-        let derived = match self.known_type(from).map(|ty| self.scope.cx.ty(ty)) {
-            Some(ty) if function.name == Standard::BOOL_LIKE.name => {
-                Term::Type(Some(ty.with_element(drr::TypeId::I1).id()))
-            }
-            Some(ty) => Term::Type(Some(ty.element_type().id())),
-            None => Term::Derived(function, from),
-        };
-        let derived = self.add(derived);
+        let derived = self.add(Term::Derived(function, from));
         self.derived.push((function.name, from, derived));
         derived
     }
 
+    /// Works out each derived type whose source has turned out to be known.
+    pub(super) fn settle_derived(&mut self) -> Outcome {
+        while let Some((at, from)) =
+            self.derived.iter().enumerate().find_map(|(at, it)| Some((at, self.known_type(it.1)?)))
+        {
+            let ((name, _, derived), from) = (self.derived.swap_remove(at), self.scope.cx.ty(from));
+            let ty = if name == Standard::BOOL_LIKE.name {
+                from.with_element(drr::TypeId::I1)
+            } else {
+                from.element_type()
+            };
+            let known = self.add(Term::Type(Some(ty.id())));
+            match self.term(derived) {
+                Term::Derived(..) => self.set(derived, Term::Same(known)),
+                _ => self.unify(derived, known)?,
+            }
+        }
+        Ok(())
+    }
+
     /// Makes the match test that two types, or ranges of them, are the same.
     pub(super) fn require_same(&mut self, left: Id, right: Id) -> Outcome {
+        self.settle_derived()?;
         let (left, right) = (self.flatten(&[left]), self.flatten(&[right]));
         if left.len() != right.len() {
             return cannot("it needs lists of types of different forms to be the same");
@@ -147,6 +161,7 @@ impl<'a> Way<'a> {
         text: &'a str,
         accepts: fn(Type<'_>) -> bool,
     ) -> Outcome {
+        self.settle_derived()?;
         for ty in self.flatten(&[types]) {
             if let Some(known) = self.known_type(ty) {
                 accepts(self.scope.cx.ty(known)).then_some(()).ok_or(Stop::Never)?;

@@ -50,8 +50,16 @@ pub(super) fn load<'m>(loader: &mut Loader<'m>, pattern: pdl::Pattern<'m>) -> Lo
     translation.rewrite(rewrite)?;
 
     let Translation { mut rule, roots, may_break_dominance, .. } = translation;
-    let dominance =
-        if may_break_dominance || roots.len() > 1 { Checks::DOMINANCE } else { Checks::default() };
+    // New ops go before the root, where its own results are not defined yet.
+    let extracts = |user: Op<'_>| {
+        user.def().is_some_and(|def| def == pdl::ResultOp::DEF || def == pdl::Results::DEF)
+    };
+    let takes_results = |root: &Op<'_>| root.results().flat_map(Value::users).any(extracts);
+    let dominance = if may_break_dominance || roots.len() > 1 || roots.iter().any(takes_results) {
+        Checks::DOMINANCE
+    } else {
+        Checks::default()
+    };
     rule.checks = Some(Checks::VERIFY.and(Checks::STRICT).and(dominance));
     let plan = Plan::new(&rule).map_err(|error| match error {
         PlanError::Disconnected(root) => Problem::Disconnected.at(roots[root]),
