@@ -1,5 +1,6 @@
 //! End-to-end tests of the public interface.
 
+mod custom_forms;
 mod dialects;
 mod eval;
 mod language;

@@ -56,8 +56,9 @@ pub struct RustTypes {
     pub constraint: TokenStream,
     /// Its view, with the lifetime `'a`.
     pub view: TokenStream,
-    /// `<constraint as AttrConstraint>`. If it is always reached so, rustc reports a missing impl only once.
-    pub items: TokenStream,
+    /// The items of that impl. They have the user's span, so that rustc reports a missing impl once.
+    pub read: TokenStream,
+    pub spelling: TokenStream,
 }
 
 /// A constraint and its view.
@@ -86,7 +87,10 @@ impl FieldType {
                 ),
             };
         }
-        RustTypes { items: items(&constraint), constraint, view }
+        let items = items(&constraint);
+        let (read, spelling) =
+            (quote_spanned!(span=> #items::read), quote_spanned!(span=> #items::SPELLING));
+        RustTypes { constraint, view, read, spelling }
     }
 
     /// Whether the name is that of a field type which needs no import.

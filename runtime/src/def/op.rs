@@ -33,6 +33,8 @@ pub struct OpDef {
     pub no_terminator: bool,
     /// Its variadic and optional groups all have one size.
     pub same_size: bool,
+    /// It has single operands and one result, all of its one type parameter, and no regions or successors.
+    pub uniform: bool,
     /// For a constant, the field that holds its value.
     pub constant: Option<usize>,
     /// The names of the ops that it may be directly inside; empty for any.
@@ -83,6 +85,7 @@ impl OpDef {
             single_block: false,
             no_terminator: false,
             same_size: false,
+            uniform: false,
             constant: None,
             parents: &[],
             params: &[],

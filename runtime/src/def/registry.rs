@@ -4,7 +4,7 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{DialectDef, OpDef, ParametricDef};
+use super::{DialectDef, FieldDef, OpDef, ParametricDef};
 use crate::{AttrId, Context};
 
 /// An op's name as a dense id, valid in one context.
@@ -85,8 +85,10 @@ impl Registry {
     pub fn register(&self, cx: &Context, dialect: &'static DialectDef) {
         // A default is the user's code, which may use the registry, so it runs outside the lock.
         let entries = dialect.ops.iter().map(|&def| {
-            let defaults =
-                def.fields.iter().map(|field| field.default.map(|default| default(cx))).collect();
+            let default = |field: &FieldDef| {
+                Some(field.default?(cx)).filter(|&value| (field.accepts)(cx.attr(value)))
+            };
+            let defaults = def.fields.iter().map(default).collect();
             Entry { name: def.name.into(), def: Some(def), defaults }
         });
         let entries: Vec<Entry> = entries.collect();
@@ -137,7 +139,7 @@ impl Registry {
         self.kinds.get(kind.index())?.def
     }
 
-    /// The default of each field of a declared kind.
+    /// The default of each field of a declared kind. One that lacks the field's type counts as none.
     #[inline]
     pub fn defaults(&self, kind: OpKind) -> &[Option<AttrId>] {
         self.kinds.get(kind.index()).map_or(&[], |entry| &entry.defaults)

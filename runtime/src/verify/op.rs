@@ -14,8 +14,12 @@ use crate::{Op, Type, Value};
 /// The first thing found wrong.
 pub fn check_op(op: Op<'_>) -> Result<(), Problem> {
     let Some(def) = op.def() else { return Ok(()) };
-    check_parts(op, def)?;
-    check_types(op, def)?;
+    if is_plainly_uniform(op, def) {
+        check_fields(op, def)?;
+    } else {
+        check_parts(op, def)?;
+        check_types(op, def)?;
+    }
     if !def.successors.is_empty() {
         check_successor_arguments(op, def)?;
     }
@@ -35,17 +39,34 @@ pub fn check_op(op: Op<'_>) -> Result<(), Problem> {
     def.verify.map_or(Ok(()), |verify| verify(op).map_err(Problem::Custom))
 }
 
+/// A short cut for the commonest ops. If it says no, the op may still be valid.
+#[inline]
+fn is_plainly_uniform(op: Op<'_>, def: &OpDef) -> bool {
+    let (true, [bound], Some(result)) = (def.uniform, def.params, op.result(0)) else {
+        return false;
+    };
+    let (ty, mut operands) = (result.ty(), op.operands());
+    operands.len() == def.operands.len()
+        && operands.all(|operand| operand.ty() == ty)
+        && (op.results().len(), op.regions().len(), op.successors().len()) == (1, 0, 0)
+        && (bound.accepts)(ty)
+}
+
 /// Checks the signature of an op that may have no results yet.
 pub(crate) fn check_inputs(op: Op<'_>, def: &OpDef) -> Result<(), Problem> {
     check_parts(op, def)?;
     check_operand_types(op, def, &mut Bindings::new(def))
 }
 
-/// Checks the fields, and the number of operands, regions and successors.
 #[inline]
-pub(crate) fn check_parts(op: Op<'_>, def: &OpDef) -> Result<(), Problem> {
-    for (index, field) in def.fields.iter().enumerate() {
+fn check_fields(op: Op<'_>, def: &OpDef) -> Result<(), Problem> {
+    if def.fields.is_empty() {
+        return Ok(());
+    }
+    let defaults = op.context().registry().defaults(op.kind());
+    for (index, (field, default)) in def.fields.iter().zip(defaults).enumerate() {
         match op.field(index) {
+            Some(attr) if Some(attr.id()) == *default => {}
             Some(attr) if !(field.accepts)(attr) => {
                 return Err(Problem::FieldType {
                     name: field.name,
@@ -59,6 +80,13 @@ pub(crate) fn check_parts(op: Op<'_>, def: &OpDef) -> Result<(), Problem> {
             _ => {}
         }
     }
+    Ok(())
+}
+
+/// Checks the fields, and the number of operands, regions and successors.
+#[inline]
+pub(crate) fn check_parts(op: Op<'_>, def: &OpDef) -> Result<(), Problem> {
+    check_fields(op, def)?;
     if def.operand_ranges(op).is_none() {
         return Err(wrong_groups(
             "operand",

@@ -199,7 +199,8 @@ impl Emitter<'_> {
 
     /// The `FieldDef` of a field or parameter.
     fn field_def(&self, field: &Field) -> TokenStream {
-        let (krate, RustTypes { constraint, items, .. }) = (self.krate, field.ty.rust_types());
+        let (krate, RustTypes { constraint, read, spelling, .. }) =
+            (self.krate, field.ty.rust_types());
         let (name, text, optional, cx) =
             (&field.text_name, field.ty.to_string(), field.optional, local("cx"));
         let default = option(field.default.as_ref().map(
@@ -210,19 +211,19 @@ impl Emitter<'_> {
                 name: #name,
                 optional: #optional,
                 text: #text,
-                accepts: |attr| #items::read(attr).is_some(),
+                accepts: |attr| #read(attr).is_some(),
                 default: #default,
-                spelling: #items::SPELLING,
+                spelling: #spelling,
             }
         }
     }
 
     /// A method that reads a field or parameter from `attr`, an expression for an `Option<Attribute>`.
     fn field_accessor(&self, field: &Field, attr: &TokenStream) -> TokenStream {
-        let (krate, ident, RustTypes { view, items, .. }) =
+        let (krate, ident, RustTypes { view, read, .. }) =
             (self.krate, &field.ident, field.ty.rust_types());
         let docs = documentation(&field.docs, &format!("The attribute `{}`.", field.text_name));
-        let read = quote!(#attr.and_then(|attr| #items::read(attr)));
+        let read = quote!(#attr.and_then(|attr| #read(attr)));
         match field.optional {
             true => {
                 quote!(#docs #[inline] pub fn #ident(&self) -> ::core::option::Option<#view> { #read })

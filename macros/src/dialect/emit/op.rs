@@ -24,6 +24,7 @@ impl Emitter<'_> {
         if op.flag("graph_region").is_some() {
             flags.extend(["single_block", "no_terminator"].map(str::to_owned));
         }
+        flags.extend(is_uniform(shape).then(|| "uniform".to_owned()));
         flags.retain(|flag| flag != "default_dialect");
         flags.sort();
         flags.dedup();
@@ -144,4 +145,11 @@ impl Emitter<'_> {
         };
         quote!(#krate::def::GroupDef { name: #name, arity: #arity, ty: #krate::def::TypeRule::#rule })
     }
+}
+
+fn is_uniform(op: &OpShape) -> bool {
+    let is_single = |group: &Group| group.arity == Arity::One && group.ty == TypeExpr::Param(0);
+    op.results.len() == 1
+        && op.operands.iter().chain(&op.results).all(is_single)
+        && op.regions.len() + op.successors.len() == 0
 }

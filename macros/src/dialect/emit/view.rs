@@ -105,7 +105,7 @@ impl Emitter<'_> {
     /// A field's accessor, its constant, and the two functions through which rules read and write it.
     fn field_items(&self, index: usize, field: &Field) -> TokenStream {
         let (krate, name) = (self.krate, field.ident.unraw());
-        let RustTypes { constraint, view, items } = field.ty.rust_types();
+        let RustTypes { constraint, view, read: reader, .. } = field.ty.rust_types();
         let accessor = self.field_accessor(field, &quote!(self.inner.field(#index)));
         let (read, write) = (format_ident!("__read_{name}"), format_ident!("__write_{name}"));
         let constant = format_ident!("{}", constant_name(&field.ident));
@@ -119,7 +119,7 @@ impl Emitter<'_> {
             #[doc(hidden)]
             #[inline]
             pub fn #read(attr: #krate::Attribute<'a>) -> ::core::option::Option<#view> {
-                #items::read(attr)
+                #reader(attr)
             }
 
             #[doc(hidden)]
@@ -128,7 +128,7 @@ impl Emitter<'_> {
                 cx: &#krate::Context,
                 value: impl #krate::field::IntoAttr<#constraint>,
             ) -> ::core::option::Option<#krate::AttrId> {
-                #krate::def::support::write::<#constraint, _>(cx, value, |attr| #items::read(attr).is_some())
+                #krate::def::support::write::<#constraint, _>(cx, value, |attr| #reader(attr).is_some())
             }
         }
     }

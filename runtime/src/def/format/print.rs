@@ -168,6 +168,12 @@ impl<'a> Writer<'_, '_, 'a> {
                 let (inputs, results) = (self.types(inputs), self.types(results));
                 self.spaced().signature(inputs, results);
             }
+            Element::AttrDict { .. }
+                if op.attributes().is_none()
+                    && !(0..self.def.fields.len()).any(|index| self.is_set(index)) =>
+            {
+                self.after_punctuation = false;
+            }
             Element::AttrDict { keyword } => {
                 let has_prop_dict =
                     self.format.elements.iter().any(|element| matches!(element, Element::PropDict));

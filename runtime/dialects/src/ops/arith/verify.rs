@@ -11,6 +11,9 @@ pub fn constant(op: Constant<'_>) -> Verdict {
         matches!(ty.signedness(), None | Some(Signedness::Signless)),
         "needs a signless type for an integer",
     )?;
+    if ty.is_integer() && value.as_int().is_some() {
+        return Ok(());
+    }
     let is_splat = match value.kind() {
         AttrKind::Integer(_) | AttrKind::WideInteger(_) | AttrKind::Float(_) => true,
         AttrKind::DenseElements(elements) => elements.is_splat(),
@@ -30,11 +33,13 @@ pub fn select(op: Select<'_>) -> Verdict {
     )
 }
 
-/// Whether both are scalars, or the same kind of container with the same sizes.
+/// Whether both are scalars, or the same kind of container with the same sizes and encoding.
 fn same_shape(a: Type<'_>, b: Type<'_>) -> bool {
     match (a.kind(), b.kind()) {
-        (TypeKind::Vector { .. }, TypeKind::Vector { .. }) => a.with_element(b.element_type()) == b,
-        (TypeKind::Tensor { shape: a, .. }, TypeKind::Tensor { shape: b, .. }) => a == b,
+        (TypeKind::Vector { .. }, TypeKind::Vector { .. })
+        | (TypeKind::Tensor { .. }, TypeKind::Tensor { .. }) => {
+            a.with_element(b.element_type()) == b
+        }
         (TypeKind::MemRef { shape: a, .. }, TypeKind::MemRef { shape: b, .. }) => {
             a.zip(b).is_none_or(|(a, b)| {
                 a.len() == b.len()
