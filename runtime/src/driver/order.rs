@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::Module;
 use crate::ir::{Arena, Flags, Handle, Ix, RegionRef, Slot};
 use crate::rewrite::Effects;
-use crate::{Module, Region};
 
 /// The ops of one arena, each before those inside it, and with blocks in an order of dominance.
 #[derive(Default)]
@@ -25,6 +25,7 @@ pub(super) struct Order {
 impl Order {
     /// Lists the home arena of `module`, and marks each op as unreached or ignored.
     pub(super) fn list(&mut self, module: &mut Module) {
+        module.home.warm();
         self.ops.clear();
         self.containers.clear();
         self.blocks.clear();
@@ -98,7 +99,7 @@ impl Order {
             self.unreachable
                 .extend(arena.blocks_of(key).filter(|block| !reachable.contains(block)));
         } else if let Some(block) = data.first.some() {
-            self.has_graph |= Region { module, arena, key }.is_graph();
+            self.has_graph |= data.may_be_graph;
             self.resume.push(arena[block].next);
         }
     }

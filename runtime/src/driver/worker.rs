@@ -84,7 +84,7 @@ impl<'c> Worker<'c> {
         order.list(&mut self.machine.module);
         self.budget = self.options.budget.saturating_mul(order.ops.len().max(LEAST_OPS) as u64);
 
-        let (mut is_sweep, room) = (false, self.machine.arena().nodes.capacity());
+        let mut is_sweep = false;
         loop {
             let before =
                 (self.rewrites, self.report.folded, self.report.removed, self.report.tidied);
@@ -95,9 +95,7 @@ impl<'c> Worker<'c> {
             if !self.options.greedy || (is_sweep && !(changed && self.machine.linked.looks_around))
             {
                 self.order = order;
-                if self.machine.arena().nodes.capacity() > room {
-                    self.machine.module.home.trim();
-                }
+
                 return Ok(self.rewrites);
             }
             if !is_sweep {

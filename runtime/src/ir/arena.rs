@@ -101,14 +101,35 @@ impl Arena {
         ix
     }
 
-    /// Gives back the room that doubling left, but for a little to rewrite in. The next arena to grow can use it,
-    /// and so touches fewer new pages.
+    /// Called when another function starts. Returns the room to give that one, since neighbours are often alike.
+    ///
+    /// Spare room in a large arena costs nothing until it is touched, and lets rewriting grow it without a copy. In a
+    /// small one it shares pages with what is used, so most of it is given back.
+    pub(crate) fn settle(&mut self) -> usize {
+        const SMALL: usize = 256;
+        const MOST_ROOM: usize = 1 << 14;
+        let used = self.nodes.len();
+        if used > SMALL {
+            return MOST_ROOM.min(used * 3);
+        }
+        self.nodes.shrink_to(used + used / 16 + 2);
+        self.cold.shrink_to(self.nodes.capacity());
+        used * 3 / 2
+    }
+
+    /// Reads a word of each cache line of a small arena. These reads overlap, where those that follow links would each
+    /// wait for memory.
     #[inline]
-    pub(crate) fn trim(&mut self) {
-        let room = self.nodes.len() + self.nodes.len() / 16 + 2;
-        if self.nodes.capacity() > room {
-            self.nodes.shrink_to(room);
-            self.cold.shrink_to(room);
+    pub(crate) fn warm(&self) {
+        const FITS_IN_CACHE: usize = 8192;
+        if self.nodes.len() <= FITS_IN_CACHE {
+            let words = self
+                .cold
+                .iter()
+                .step_by(4)
+                .map(|cold| cold.record)
+                .chain(self.nodes.iter().map(|node| node.kind));
+            std::hint::black_box(words.fold(0, |all, word| all | word));
         }
     }
 

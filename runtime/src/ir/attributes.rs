@@ -61,7 +61,7 @@ impl Arena {
     }
 
     /// The attribute of `value`'s defining op, if that is `#[constant]`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn constant(&self, cx: &Context, value: Ix) -> Option<AttrId> {
         let node = &self[value];
         match (node.flags.has(Flags::CONSTANT), node.flags.has(Flags::EXTRA)) {

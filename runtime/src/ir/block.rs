@@ -138,6 +138,6 @@ impl<'a> Region<'a> {
     /// Whether its ops may use values that are defined after them. As in MLIR, that holds for a lone block in an op
     /// that is undeclared or `#[graph_region]`.
     pub fn is_graph(self) -> bool {
-        self.has_one_block() && self.op().def().is_none_or(|def| def.graph_region)
+        self.arena.region(self.key).may_be_graph && self.has_one_block()
     }
 }

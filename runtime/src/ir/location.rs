@@ -28,16 +28,18 @@ impl From<AttrId> for Loc {
 pub(crate) struct Fusions(Vec<u32>);
 
 impl Fusions {
-    #[inline]
-    pub(crate) fn add(&mut self, name: Option<AttrId>, parts: &[Loc]) -> Loc {
+    /// Fuses the first `count` parts. All are copied, so that nothing branches on their number.
+    #[inline(always)]
+    pub(crate) fn add(&mut self, name: Option<AttrId>, parts: &[Loc], count: usize) -> Loc {
         let start = self.0.len();
         if start >= Loc::FUSION as usize {
             return Loc::UNKNOWN;
         }
         self.0.reserve(parts.len() + 2);
-        self.0.push((parts.len() as u32) << 1 | u32::from(name.is_some()));
+        self.0.push((count as u32) << 1 | u32::from(name.is_some()));
         self.0.extend(name.map(AttrId::raw));
         self.0.extend(parts.iter().map(|part| part.0));
+        self.0.truncate(self.0.len() - (parts.len() - count));
         Loc(Loc::FUSION | start as u32)
     }
 

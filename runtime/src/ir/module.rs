@@ -126,11 +126,7 @@ impl Module {
     }
 
     pub(super) fn add_function_arena(&mut self) -> Slot {
-        // Functions mostly come one after another, and are of like size.
-        let room = self.functions.last_mut().map_or(8, |last| {
-            last.trim();
-            (last.nodes.len() * 3 / 2).clamp(8, 4096)
-        });
+        let room = self.functions.last_mut().map_or(8, Arena::settle);
         let slot = self.vacant_slots.pop().unwrap_or_else(|| {
             self.functions.push(Arena::vacant());
             Slot(self.functions.len() as u32 - 1)

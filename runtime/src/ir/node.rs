@@ -235,6 +235,8 @@ pub(crate) struct RegionData {
     /// In the outer arena if this is the region that a function's arena exists for.
     pub(crate) owner: Ix,
     pub(crate) position: u32,
+    /// Its owner is undeclared or `#[graph_region]`.
+    pub(crate) may_be_graph: bool,
     pub(crate) first: Ix,
     pub(crate) last: Ix,
     pub(crate) generation: u32,

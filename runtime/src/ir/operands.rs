@@ -5,7 +5,7 @@ use super::{Arena, Flags, IrError, Ix, Loc, Node, UseIx, kinds};
 use crate::TypeId;
 
 /// Makes the empty slot `at` a use of `value`.
-#[inline]
+#[inline(always)]
 pub(crate) fn link_use(nodes: &mut [Node], at: UseIx, value: Ix) {
     let next = std::mem::replace(&mut nodes[value.index()].next_use[Node::OPERANDS], at);
     nodes[next.node().index()].prev_use[next.slot()] = at;
@@ -16,7 +16,7 @@ pub(crate) fn link_use(nodes: &mut [Node], at: UseIx, value: Ix) {
 }
 
 /// Empties the slot `at`, which must hold a use, and returns the value that it held.
-#[inline]
+#[inline(always)]
 pub(crate) fn unlink_use(nodes: &mut [Node], at: UseIx) -> Ix {
     let user = &mut nodes[at.node().index()];
     let value = std::mem::take(&mut user.operands[at.slot()]);
@@ -90,7 +90,7 @@ impl Arena {
     }
 
     /// Removes all operands, and shows `dropped` each value that lost a use.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn clear_operands(&mut self, op: Ix, mut dropped: impl FnMut(Ix, &Node)) {
         self.clear_slots(op, &mut dropped);
         if self[op].flags.has(Flags::EXTRA) {
@@ -101,7 +101,7 @@ impl Arena {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn clear_slots(&mut self, holder: Ix, dropped: &mut impl FnMut(Ix, &Node)) {
         let nodes = self.nodes.as_mut_slice();
         for slot in 0..Node::OPERANDS {

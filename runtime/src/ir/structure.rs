@@ -171,12 +171,13 @@ impl Module {
     }
 
     fn adopt_region(&mut self, slot: Slot, op: Ix, position: usize) -> (Slot, u32) {
+        let may_be_graph = self.arena(slot).def(&self.cx, op).is_none_or(|def| def.graph_region);
         let (slot, key) = match self.arena(slot).regions_of(op)[position] {
             RegionRef::Inline(key) => (slot, key),
             RegionRef::Function(function) => (function, Arena::BODY),
         };
         let data = self.arena_mut(slot).region_mut(key);
-        (data.owner, data.position) = (op, position as u32);
+        (data.owner, data.position, data.may_be_graph) = (op, position as u32, may_be_graph);
         (slot, key)
     }
 }

@@ -107,7 +107,8 @@ impl Arena {
 
     #[inline]
     pub(crate) fn value_loc(&self, value: Ix) -> super::Loc {
-        self.cold(self.defining_op(value).some().unwrap_or(value)).loc
+        let node = &self[value];
+        self.cold(if node.flags.has(Flags::LATER_RESULT) { node.owner() } else { value }).loc
     }
 }
 

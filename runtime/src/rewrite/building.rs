@@ -51,19 +51,20 @@ impl Machine<'_> {
 
     #[inline(never)]
     pub fn fuse(&mut self, a: Word, b: Word, c: Word, d: Word) -> Word {
-        let parts = [a, b, c, d].map(|of| Loc(self.location(of)));
-        let count = 2 + usize::from(c != NONE) + usize::from(d != NONE);
-        self.module.home.fusions.add(None, &parts[..count]).0
+        let arena = &mut self.module.home;
+        let loc = |of: Word| arena.value_loc(Ix(of));
+        let parts = [loc(a), loc(b), loc(c), loc(d)];
+        arena.fusions.add(None, &parts, 2 + usize::from(c != NONE) + usize::from(d != NONE)).0
     }
 
     pub fn join(&mut self, left: Word, right: Word) -> Word {
-        self.module.home.fusions.add(None, &[Loc(left), Loc(right)]).0
+        self.module.home.fusions.add(None, &[Loc(left), Loc(right)], 2).0
     }
 
     pub fn name_loc(&mut self, name: Word, loc: Word) -> Word {
         match AttrId::from_raw(name) {
             Some(name) if loc == NONE => Loc::from(self.cx.name_loc(name, None).id()).0,
-            name => self.module.home.fusions.add(name, &[Loc(loc)]).0,
+            name => self.module.home.fusions.add(name, &[Loc(loc)], 1).0,
         }
     }
 
@@ -85,10 +86,10 @@ impl Machine<'_> {
             Node { flags: info.flags | Flags::RESULT, ty: type_id(ty), field, ..Node::new(kind) };
         let op = self.module.home.add_op(node, Loc(loc), self.anchor);
         let nodes = self.module.home.nodes.as_mut_slice();
-        for (slot, operand) in
-            [a, b, c].into_iter().enumerate().take_while(|(_, operand)| *operand != NONE)
-        {
-            link_use(nodes, UseIx::new(op, slot), Ix(operand));
+        for (slot, operand) in [(0, a), (1, b), (2, c)] {
+            if operand != NONE {
+                link_use(nodes, UseIx::new(op, slot), Ix(operand));
+            }
         }
         self.drafts.push(op);
         op.0

@@ -112,7 +112,7 @@ impl Machine<'_> {
             present.map(|op| Loc(self.location(*op))).collect();
         match parts[..] {
             [only] => only.0,
-            _ => self.module.home.fusions.add(None, &parts).0,
+            _ => self.module.home.fusions.add(None, &parts, parts.len()).0,
         }
     }
 
