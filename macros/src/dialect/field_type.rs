@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
@@ -56,8 +56,9 @@ pub struct RustTypes {
     pub constraint: TokenStream,
     /// Its view, with the lifetime `'a`.
     pub view: TokenStream,
-    /// The items of that impl. They have the user's span, so that rustc reports a missing impl once.
+    /// Uses of that impl, where `read` is of the local `attr`. They have the user's span, so that rustc reports a missing impl once.
     pub read: TokenStream,
+    pub accepts: TokenStream,
     pub spelling: TokenStream,
 }
 
@@ -88,9 +89,11 @@ impl FieldType {
             };
         }
         let items = items(&constraint);
-        let (read, spelling) =
-            (quote_spanned!(span=> #items::read), quote_spanned!(span=> #items::SPELLING));
-        RustTypes { constraint, view, read, spelling }
+        let (attr, spelling) =
+            (Ident::new("attr", Span::mixed_site()), quote_spanned!(span=> #items::SPELLING));
+        let read = quote_spanned!(span=> #items::read(#attr));
+        let accepts = quote_spanned!(span=> |#attr| #read.is_some());
+        RustTypes { constraint, view, read, accepts, spelling }
     }
 
     /// Whether the name is that of a field type which needs no import.

@@ -199,7 +199,7 @@ impl Emitter<'_> {
 
     /// The `FieldDef` of a field or parameter.
     fn field_def(&self, field: &Field) -> TokenStream {
-        let (krate, RustTypes { constraint, read, spelling, .. }) =
+        let (krate, RustTypes { constraint, accepts, spelling, .. }) =
             (self.krate, field.ty.rust_types());
         let (name, text, optional, cx) =
             (&field.text_name, field.ty.to_string(), field.optional, local("cx"));
@@ -211,7 +211,7 @@ impl Emitter<'_> {
                 name: #name,
                 optional: #optional,
                 text: #text,
-                accepts: |attr| #read(attr).is_some(),
+                accepts: #accepts,
                 default: #default,
                 spelling: #spelling,
             }
@@ -220,18 +220,16 @@ impl Emitter<'_> {
 
     /// A method that reads a field or parameter from `attr`, an expression for an `Option<Attribute>`.
     fn field_accessor(&self, field: &Field, attr: &TokenStream) -> TokenStream {
-        let (krate, ident, RustTypes { view, read, .. }) =
-            (self.krate, &field.ident, field.ty.rust_types());
+        let (ident, span, RustTypes { view, read, .. }) =
+            (&field.ident, field.ty.path.span(), field.ty.rust_types());
         let docs = documentation(&field.docs, &format!("The attribute `{}`.", field.text_name));
-        let read = quote!(#attr.and_then(|attr| #read(attr)));
-        match field.optional {
-            true => {
-                quote!(#docs #[inline] pub fn #ident(&self) -> ::core::option::Option<#view> { #read })
-            }
-            false => {
-                quote!(#docs #[inline] pub fn #ident(&self) -> #view { #krate::def::support::part(#read) })
-            }
-        }
+        let (receiver, each) = (quote!(&self), local("attr"));
+        let read = quote_spanned!(span=> #attr.and_then(|#each| #read));
+        let (output, body) = match field.optional {
+            true => (quote_spanned!(span=> ::core::option::Option<#view>), read),
+            false => (view, quote_spanned!(span=> __drr::def::support::part(#read))),
+        };
+        quote_spanned!(span=> #docs #[inline] pub fn #ident(#receiver) -> #output { #body })
     }
 
     /// The struct that wraps a view of the runtime's, and the impls that all such wrappers have.

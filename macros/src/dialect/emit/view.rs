@@ -1,9 +1,10 @@
 //! The typed view of an op: its accessors and its builder.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::Attribute;
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 
 use super::{Code, Emitter, documentation, local};
 use crate::dialect::ast::{Field, Group, GroupType, Item, Op, Part};
@@ -105,10 +106,16 @@ impl Emitter<'_> {
     /// A field's accessor, its constant, and the two functions through which rules read and write it.
     fn field_items(&self, index: usize, field: &Field) -> TokenStream {
         let (krate, name) = (self.krate, field.ident.unraw());
-        let RustTypes { constraint, view, read: reader, .. } = field.ty.rust_types();
+        let RustTypes { constraint, view, read: reader, accepts, .. } = field.ty.rust_types();
         let accessor = self.field_accessor(field, &quote!(self.inner.field(#index)));
         let (read, write) = (format_ident!("__read_{name}"), format_ident!("__write_{name}"));
         let constant = format_ident!("{}", constant_name(&field.ident));
+        let attr = local("attr");
+        let read = quote_spanned! {field.ty.path.span()=>
+            pub fn #read(#attr: __drr::Attribute<'a>) -> ::core::option::Option<#view> {
+                #reader
+            }
+        };
         let docs = format!("The field `{name}`, for `NewOp::set`.");
         quote! {
             #accessor
@@ -118,9 +125,7 @@ impl Emitter<'_> {
 
             #[doc(hidden)]
             #[inline]
-            pub fn #read(attr: #krate::Attribute<'a>) -> ::core::option::Option<#view> {
-                #reader(attr)
-            }
+            #read
 
             #[doc(hidden)]
             #[inline]
@@ -128,7 +133,7 @@ impl Emitter<'_> {
                 cx: &#krate::Context,
                 value: impl #krate::field::IntoAttr<#constraint>,
             ) -> ::core::option::Option<#krate::AttrId> {
-                #krate::def::support::write::<#constraint, _>(cx, value, |attr| #reader(attr).is_some())
+                #krate::def::support::write::<#constraint, _>(cx, value, #accepts)
             }
         }
     }
