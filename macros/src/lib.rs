@@ -4,6 +4,8 @@
 
 mod diagnostics;
 mod dialect;
+#[cfg(test)]
+mod mutation;
 mod rules;
 mod shape;
 

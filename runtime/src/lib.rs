@@ -52,7 +52,7 @@ pub mod __private {
     pub use crate::interpreter::{Natives, interpret};
     pub use crate::rewrite::carry::{Carried, CarryAsIs};
     pub use crate::rewrite::native::{
-        AttrValue, FloatValue, IntValue, IntoTypes, IntoValues, with_rewriter,
+        AttrValue, FloatValue, IntValue, IntoTypes, IntoValues, Unexpanded, with_rewriter,
     };
     pub use crate::rewrite::{Constant, Linker, Machine, Matcher, Origin, Tables};
 }

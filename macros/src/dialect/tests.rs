@@ -1,7 +1,9 @@
 //! No input makes the macro panic, overflow its stack, or emit anything but Rust items.
 
-use proc_macro2::{Group, TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::quote;
+
+use crate::mutation::survives_mutation;
 
 const VALID: &str = r#"
     /// Docs.
@@ -37,59 +39,11 @@ fn expand(input: &TokenStream) -> String {
     output.to_string()
 }
 
-fn flatten(tokens: TokenStream, all: &mut Vec<TokenTree>) {
-    for token in tokens {
-        if let TokenTree::Group(group) = &token {
-            flatten(group.stream(), all);
-        }
-        all.push(token);
-    }
-}
-
-/// Drops, repeats or replaces about one token in `rarity`, and edits some strings.
-fn mutate(
-    tokens: TokenStream,
-    pool: &[TokenTree],
-    rarity: usize,
-    rng: &mut fastrand::Rng,
-) -> TokenStream {
-    let mutate_token = |token: TokenTree| match (rng.usize(..rarity * 3), token) {
-        (0, _) => vec![],
-        (1, token) => vec![token.clone(), token],
-        (2, _) => vec![pool[rng.usize(..pool.len())].clone()],
-        (_, TokenTree::Group(group)) => {
-            vec![Group::new(group.delimiter(), mutate(group.stream(), pool, rarity, rng)).into()]
-        }
-        (_, TokenTree::Literal(literal)) if rng.usize(..8) == 0 => {
-            let mut text: Vec<char> = literal.to_string().trim_matches('"').chars().collect();
-            let start = rng.usize(..=text.len());
-            let end = rng.usize(start..=text.len().min(start + 6));
-            text.splice(
-                start..end,
-                rng.choice(["", "`", "$", "(", ")", "^", "?", "é", " $x ", "9"]).unwrap().chars(),
-            );
-            vec![proc_macro2::Literal::string(&String::from_iter(text)).into()]
-        }
-        (_, token) => vec![token],
-    };
-    tokens.into_iter().flat_map(mutate_token).collect()
-}
-
 #[test]
 fn mutated_dialects_expand_to_items() {
     let valid: TokenStream = VALID.parse().unwrap();
     assert!(!expand(&valid).contains("compile_error"));
-    let mut pool = Vec::new();
-    flatten(valid.clone(), &mut pool);
-    let odd = "_ __ r#type é Self self 0 18446744073709551615 340282366920938463463374607431768211456 'a i0 i99999999999 -1.5";
-    flatten(odd.parse().unwrap(), &mut pool);
-    let rounds = std::env::var("DRR_MUTATIONS").map_or(300, |rounds| rounds.parse().unwrap());
-    let refused = (0..rounds).filter(|&seed| {
-        let mut rng = fastrand::Rng::with_seed(seed);
-        let rarity = rng.usize(30..400);
-        expand(&mutate(valid.clone(), &pool, rarity, &mut rng)).contains("compile_error")
-    });
-    assert!(refused.count() as u64 > rounds / 2);
+    survives_mutation(&valid, 30..400, expand);
 }
 
 #[test]

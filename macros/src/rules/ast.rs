@@ -23,6 +23,12 @@ pub struct Struct {
     pub constants: Option<Path>,
 }
 
+impl Struct {
+    pub fn cfgs(&self) -> impl Iterator<Item = &syn::Attribute> {
+        self.item.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"))
+    }
+}
+
 #[derive(Default)]
 pub struct Source {
     pub patterns: Vec<NamedPattern>,

@@ -10,6 +10,8 @@ mod lower;
 mod parse;
 mod rust;
 mod scope;
+#[cfg(test)]
+mod tests;
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
@@ -33,8 +35,8 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let knows_uses = errors.len() == earlier_errors;
     let structs = parse::structs(&items, &mut errors);
     // The first call declares the structs, so that they exist even if a `use` is wrong and it is also the last.
-    let declared = structs.iter().map(|it| &it.item).filter(|_| shapes.is_empty());
-    let declared = quote!(#(#declared)*);
+    let declared = structs.iter().filter(|_| shapes.is_empty());
+    let declared: TokenStream = declared.map(|it| emit::declaration(&krate, it)).collect();
     if let Some(next) = uses.get(shapes.len()) {
         let (path, span) =
             (&next.path, next.path.segments.last().map_or_else(Span::call_site, Spanned::span));
@@ -57,8 +59,9 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let mut set = lower::Set::new(&scope, &source, &mut errors);
     lint::check(&set, &mut errors);
     let code = emit::set(&scope, &structs, &mut set);
-    let errors = errors.into_tokens();
-    quote!(#errors #declared #code)
+    // rustc keeps quiet about unknown names in a module that has a `compile_error!`, so ours get their own.
+    let errors = (!errors.is_empty()).then(|| errors.into_tokens()).into_iter();
+    quote!(#(const _: () = { mod errors { #errors } };)* #declared #code)
 }
 
 struct Braced(DialectShape);

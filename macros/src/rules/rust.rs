@@ -40,6 +40,15 @@ pub fn with_stream(group: &Group, stream: TokenStream) -> TokenTree {
     new.into()
 }
 
+/// A path, with each token's span changed.
+pub fn placed(path: TokenStream, span: impl Fn(Span) -> Span) -> TokenStream {
+    let place = |mut token: TokenTree| {
+        token.set_span(span(token.span()));
+        token
+    };
+    path.into_iter().map(place).collect()
+}
+
 fn each_token(tokens: TokenStream, visit: &mut impl FnMut(&[TokenTree], usize)) {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     for (at, token) in tokens.iter().enumerate() {
@@ -104,6 +113,13 @@ pub fn can_decline(code: TokenStream) -> bool {
             || matches!(&tokens[at], TokenTree::Ident(it) if it == "return");
     });
     found
+}
+
+/// Whether the code ends in a call whose type comes from where its value goes.
+pub fn is_open_ended(code: &TokenStream) -> bool {
+    let tokens: Vec<TokenTree> = code.clone().into_iter().collect();
+    matches!(tokens.as_slice(), [.., TokenTree::Ident(method), TokenTree::Group(_)]
+        if ["into", "collect", "sum", "product"].iter().any(|it| method == it))
 }
 
 /// How Rust code sees a word.

@@ -7,7 +7,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::Path;
 
 use super::ast::{ConstantKind, Head, NamedPattern, Struct, Use};
-use super::rust::plain_name;
+use super::rust::{placed, plain_name};
 use crate::diagnostics::{Diagnostics, did_you_mean};
 use crate::shape::{Constraint, ConstraintSyntax, DialectShape, Field, OpShape};
 
@@ -41,7 +41,11 @@ impl Op<'_> {
     /// The function that reads or writes a field.
     pub fn accessor(self, verb: &str, field: &Field, span: Span) -> TokenStream {
         let (op, name) = (self.path(), format_ident!("__{verb}_{}", field.name, span = span));
-        quote!(#op::#name)
+        // `$crate` means something only with its own span.
+        if op.to_string().starts_with('$') {
+            return quote!(#op::#name);
+        }
+        placed(quote!(#op::#name), |_| span)
     }
 
     pub fn is(self, other: Op<'_>) -> bool {

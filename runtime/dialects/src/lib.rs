@@ -13,3 +13,11 @@ pub use ops::scf::scf;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/dialects.md")]
 struct DialectsManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rules.md")]
+struct RulesManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/from-mlir.md")]
+struct FromMlirManual;

@@ -316,11 +316,28 @@ impl Machine<'_> {
     }
 }
 
+/// A number, and how it becomes an attribute.
+pub struct Number<T>(T, fn(T, &Machine<'_>, Word) -> Option<Word>);
+
+impl<T> Number<T> {
+    /// The attribute of that type.
+    #[inline(always)]
+    pub fn to_attr(self, machine: &Machine<'_>, ty: Word) -> Option<Word> {
+        self.1(self.0, machine, ty)
+    }
+}
+
 /// What `Int(..)` takes in a rule's result.
 #[diagnostic::on_unimplemented(
     message = "`Int(..)` takes a `drr::Int`, a Rust integer or a `bool`, not `{Self}`"
 )]
 pub trait IntValue: Copy {
+    /// The value, for a rule to keep until its type is known.
+    #[inline]
+    fn number(self) -> Number<Self> {
+        Number(self, Self::to_attr)
+    }
+
     /// The attribute of that type, unless the value has another width or does not fit.
     fn to_attr(self, machine: &Machine<'_>, ty: Word) -> Option<Word>;
 }
@@ -359,6 +376,12 @@ integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
     message = "`Float(..)` takes a `drr::Float`, an `f32` or an `f64`, not `{Self}`"
 )]
 pub trait FloatValue: Copy {
+    /// The value, for a rule to keep until its type is known.
+    #[inline]
+    fn number(self) -> Number<Self> {
+        Number(self, Self::to_attr)
+    }
+
     /// The attribute of that type, unless the value is of another kind.
     fn to_attr(self, machine: &Machine<'_>, ty: Word) -> Option<Word>;
 }
@@ -431,3 +454,17 @@ pub fn with_rewriter(
 ) {
     closure(&mut machine.rewriter());
 }
+
+/// Stands in for the methods of a set whose rules did not compile. Those of any other set are inherent, and so win.
+#[allow(missing_docs, reason = "stated once, above")]
+pub trait Unexpanded {
+    fn __drr_matcher(&self) -> Option<&dyn super::Matcher> {
+        None
+    }
+
+    fn __drr_origin<'a>(&self) -> Option<super::Origin<'a>> {
+        None
+    }
+}
+
+impl<T> Unexpanded for T {}

@@ -52,18 +52,34 @@ fn helpers_build_return_and_decline() {
     fn last(_: &mut Builder<'_, '_>, all: &[ValueId]) -> Option<ValueId> {
         all.last().copied()
     }
+    fn constant<const N: i64>(b: &mut Builder<'_, '_>, x: ValueId) -> Option<ValueId> {
+        shifted(b, x, N)
+    }
+    fn pick(
+        _: &mut Builder<'_, '_>,
+        all: Vec<ValueId>,
+        at: Option<usize>,
+        or: fn(usize) -> usize,
+    ) -> ValueId {
+        all[at.unwrap_or(or(all.len()))]
+    }
+    const AMOUNT: i64 = 4;
     both! {
         rule nested: Tile(x) { axis } => Neg(shifted(shifted(Id(x), { axis - 1 }), 2));
-        rule several: SinCos(x) => swap(x, Cos(x));
+        rule several: SinCos(x) => swap(x, Neg(x));
         rule tuple: Pair(x, y) => { let (a, b) = swap(x, y); SubI(a, b) }
         rule range: Concat(xs) => last(xs);
         rule list: Fma(a, b, _) => last([a, b]);
         rule ty: Cast(x): t => cast(x, t);
+        rule path: Sin(x) => { let v = self::shifted(x, AMOUNT); cast(v, { v.ty() }) }
+        rule inferred: Id(Sum(xs)) => pick({ xs.iter().map(|it| it.id()).collect() }, { None }, { |n| n - 1 });
+        rule generic: Cos(x) => constant::<5>(x)?;
     }
     rewrites! {
         "tile(x){axis = 4}" => "neg(shift(shift(id(x)){amount = 3}){amount = 2})", "tile(x){axis = 1}", "tile(x){axis = 9}",
-        "sin_cos(x):(i32,i32)" => "cos(x)", "pair(x, y)" => "subi(y, x)", "concat(x, y)" => "y", "concat",
-        "fma(x, y, z)" => "y", "cast(x):i8" => "foo.cast(x):i8",
+        "sin_cos(x):(i32,i32)" => "neg(x)", "pair(x, y)" => "subi(y, x)", "concat(x, y)" => "y", "concat",
+        "fma(x, y, z)" => "y", "cast(x):i8" => "foo.cast(x):i8", "cos(x)" => "shift(x){amount = 5}", "id(sum(x, y))" => "y",
+        "sin(x)" => "foo.cast(shift(x){amount = 4})",
     }
 }
 

@@ -131,3 +131,39 @@ fn a_thousand_rules_run_on_a_small_stack() {
     });
     modules.iter().for_each(|module| assert_terms(module, "1, 427, 999"));
 }
+
+#[test]
+fn a_rule_that_may_decline_can_have_a_fallback() {
+    both! {
+        rule large: Neg(_) => 300;
+        rule computed: Neg(_) => Int(100);
+        rule otherwise: Neg(x) => x;
+    }
+    rewrites! { "neg(x), neg(h), neg(b)" => "300, 100:i8, b" }
+}
+
+#[test]
+fn names_are_the_users_own() {
+    drr::dialect! {
+        #[constants(drr_dialects::arith)]
+        mod odd {
+            #[pure] op Int(r#in: Any) { r#type: Option<i64> } -> Any;
+            #[pure] op Vec(m: Any) -> Any;
+        }
+    }
+    drr::rules! {
+        use odd::*;
+        struct Static(i64);
+        #[bytecode]
+        struct Bytecode(i64);
+        rule r#match: odd::Int(Int(m)) { r#type: Some(k) } if let root = self.0 => Vec(Int(m.to_i64()? + k + root): i8);
+    }
+    let cx = super::harness::context().with(odd::Dialect);
+    let module = |terms| drr::Module::parse(&cx, &mlir(terms)).unwrap();
+    let mut modules = [(); 2].map(|()| module("odd.int(1){type = 2}"));
+    assert_eq!(Greedy::new(Static(4)).run(&mut modules[0]).unwrap().count("match"), 1);
+    Greedy::new(Bytecode(4)).run(&mut modules[1]).unwrap();
+    modules
+        .iter()
+        .for_each(|it| assert_eq!(it.to_string(), module("odd.vec(7:i8):i32").to_string()));
+}

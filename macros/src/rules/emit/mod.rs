@@ -1,5 +1,6 @@
 //! The code that `rules!` expands to: each struct, its tables, and its matcher or bytecode.
 
+mod declaration;
 mod native;
 mod steps;
 
@@ -9,6 +10,7 @@ use drr_compiler::summary::Summary;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote};
 
+pub use self::declaration::declaration;
 use self::steps::{Speller, local};
 use super::ast::Struct;
 use super::lower::{Lowered, Set};
@@ -187,20 +189,7 @@ fn implementation(
             (apply, Some(natives), quote!(::core::option::Option::Some(__DRR_CODE)))
         }
     };
-    let rule_set = [quote!(#name #arguments), quote!(&#name #arguments)].into_iter().zip([quote!(self), quote!(*self)]).map(|(ty, this)| {
-        quote! {
-            impl #generics #krate::RuleSet for #ty #bounds {
-                fn matchers<'__set>(&'__set self, #words: &mut ::std::vec::Vec<&'__set dyn #krate::__private::Matcher>) {
-                    #words.push(#this);
-                }
-
-                fn origins<'__set>(&'__set self, #words: &mut ::std::vec::Vec<#krate::__private::Origin<'__set>>) {
-                    #words.push(#krate::__private::Origin::of::<#name #arguments>());
-                }
-            }
-        }
-    });
-    let cfgs = it.item.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    let cfgs = it.cfgs();
     quote! {
         #(#cfgs)*
         const _: () = {
@@ -208,6 +197,14 @@ fn implementation(
             #natives
 
             impl #generics #name #arguments #bounds {
+                fn __drr_matcher(&self) -> ::core::option::Option<&dyn #krate::__private::Matcher> {
+                    ::core::option::Option::Some(self)
+                }
+
+                fn __drr_origin<'__set>(&self) -> ::core::option::Option<#krate::__private::Origin<'__set>> {
+                    ::core::option::Option::Some(#krate::__private::Origin::of::<Self>())
+                }
+
                 #(#methods)*
             }
 
@@ -232,8 +229,6 @@ fn implementation(
                     #code
                 }
             }
-
-            #(#rule_set)*
         };
     }
 }

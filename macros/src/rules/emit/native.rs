@@ -11,7 +11,7 @@ use syn::spanned::Spanned;
 
 use super::steps::{Speller, local};
 use crate::rules::ast::{Condition, ConstantKind};
-use crate::rules::rust::{Code, Native, Output, View};
+use crate::rules::rust::{Code, Native, Output, View, is_open_ended, placed};
 
 /// The user's code in a native, on its own.
 pub fn tokens(native: &Native) -> TokenStream {
@@ -44,6 +44,12 @@ pub fn text(native: &Native) -> String {
 
 fn slot(index: usize) -> Ident {
     local(&format!("slot{index}"))
+}
+
+/// A call to a hidden function of the runtime, for which rustc blames `expr` if that has the wrong type.
+fn private(function: TokenStream, expr: &TokenStream, extra: Option<TokenStream>) -> TokenStream {
+    let function = placed(quote!(__drr::#function), |_| expr.span());
+    quote_spanned!(expr.span()=> #function(#expr, #extra))
 }
 
 /// `body` where the conditions hold. Elsewhere the match is declined.
@@ -101,10 +107,12 @@ impl<'a> Speller<'a> {
         let mut carried: Vec<&Ident> = calls.iter().flat_map(|call| &call.native.carried).collect();
         carried.sort();
         carried.dedup();
-        let (early, kept) = (
-            early.iter().map(|call| self.evaluate(call)),
-            carried.iter().map(|name| self.carry(name)),
-        );
+        let keep = |name: &&Ident| {
+            let defines = |call: &&Call<'_>| matches!(&call.native.code, Code::Let(it, expr) if it == *name && is_open_ended(expr));
+            if early.iter().any(defines) { name.to_token_stream() } else { self.carry(name) }
+        };
+        let (early, kept) =
+            (early.iter().map(|call| self.evaluate(call)), carried.iter().map(keep));
         let in_order = steps.iter().map(|step| match self.native_call(step) {
             Some(call) if is_condition(&call) => TokenStream::new(),
             Some(call) if call.native.is_early => self.take(&call),
@@ -126,8 +134,10 @@ impl<'a> Speller<'a> {
                 _ => body,
             };
         }
-        let (slots, all) = ((0..self.rule.slots).map(slot), local("all"));
+        let (krate, slots, all) = (self.krate, (0..self.rule.slots).map(slot), local("all"));
         quote! {
+            #[allow(unused_imports)]
+            use #krate::__private as __drr;
             let #all = {
                 #(#[allow(unused_assignments)] let mut #slots = ::core::option::Option::None;)*
                 #body
@@ -200,26 +210,27 @@ impl<'a> Speller<'a> {
 
     /// Runs the code, and keeps its outcome.
     fn evaluate(&self, call: &Call<'_>) -> TokenStream {
-        let (krate, m, given) = (self.krate, &self.machine, local("given"));
-        // An outcome of the wrong type is reported on the user's expression.
-        let at =
-            |expr: &TokenStream| Ident::new("given", Span::mixed_site().located_at(expr.span()));
-        let convert = |expr: &TokenStream, conversion: &dyn Fn(Ident) -> TokenStream| {
-            let converted = conversion(at(expr));
-            quote!(let #given = #expr; #converted)
+        let (m, given) = (&self.machine, local("given"));
+        let convert = |function: TokenStream, expr: &TokenStream| {
+            let converted = private(function, expr, Some(quote!(#m.module())));
+            quote!(#converted?)
         };
-        let private = quote!(#krate::__private);
         let (name, code) = match &call.native.code {
             Code::Check(..) | Code::Guard(_) | Code::Item(..) => return TokenStream::new(),
-            Code::Let(name, expr) if call.native.is_early => (name.clone(), expr.clone()),
-            Code::Let(name, expr) => (name.clone(), self.carry(expr)),
-            Code::Constant(ConstantKind::Int | ConstantKind::Float, expr) => {
-                (call.outcome(), expr.clone())
+            Code::Let(name, expr) if call.native.is_early || is_open_ended(expr) => {
+                (name.clone(), expr.clone())
             }
-            Code::Constant(ConstantKind::Const, expr) | Code::Attr { expr, write: None, .. } => (
-                call.outcome(),
-                quote!(::core::option::Option::Some(#private::AttrValue::into_attr(#expr, #m.context())?)),
-            ),
+            Code::Let(name, expr) => (name.clone(), self.carry(expr)),
+            Code::Constant(ConstantKind::Int, expr) => {
+                (call.outcome(), private(quote!(IntValue::number), expr, None))
+            }
+            Code::Constant(ConstantKind::Float, expr) => {
+                (call.outcome(), private(quote!(FloatValue::number), expr, None))
+            }
+            Code::Constant(ConstantKind::Const, expr) | Code::Attr { expr, write: None, .. } => {
+                let attr = private(quote!(AttrValue::into_attr), expr, Some(quote!(#m.context())));
+                (call.outcome(), quote!(::core::option::Option::Some(#attr?)))
+            }
             Code::Attr { expr, write: Some(write), is_option: false } => {
                 (call.outcome(), quote!(::core::option::Option::Some(#write(#m.context(), #expr)?)))
             }
@@ -232,24 +243,17 @@ impl<'a> Speller<'a> {
                 )
             }
             Code::Types { expr, .. } => {
-                (call.outcome(), quote!(#private::IntoTypes::into_types(#expr, #m.module())?))
+                (call.outcome(), convert(quote!(IntoTypes::into_types), expr))
             }
-            Code::Values(expr) => {
-                (call.outcome(), quote!(#private::IntoValues::into_values(#expr, #m.module())?))
-            }
+            Code::Values(expr) => (call.outcome(), convert(quote!(IntoValues::into_values), expr)),
             Code::Helper(function, args) => {
                 let location = call.args.last().map(|arg| self.argument(*arg));
                 let helped = quote_spanned!(function.span()=> #function(&mut #m.builder(#location), #(#args),*));
-                (
-                    call.outcome(),
-                    convert(
-                        &helped,
-                        &|given| quote!(#private::IntoValues::into_values(#given, #m.module())?),
-                    ),
-                )
+                (call.outcome(), convert(quote!(IntoValues::into_values), &helped))
             }
             Code::Closure(closure) => {
-                (Ident::new("_", Span::call_site()), quote!(#private::with_rewriter(#m, #closure)))
+                let with_rewriter = quote_spanned!(closure.span()=> __drr::with_rewriter);
+                (Ident::new("_", Span::call_site()), quote!(#with_rewriter(#m, #closure)))
             }
         };
         let views = self.views(call);
@@ -258,15 +262,11 @@ impl<'a> Speller<'a> {
 
     /// Turns the outcome into a word.
     fn take(&self, call: &Call<'_>) -> TokenStream {
-        let (krate, m, outcome) = (self.krate, &self.machine, call.outcome());
+        let (m, outcome) = (&self.machine, call.outcome());
         let last = call.args.last().map(|arg| self.argument(*arg));
         let word = match &call.native.code {
-            Code::Constant(kind @ (ConstantKind::Int | ConstantKind::Float), expr) => {
-                let convert =
-                    if *kind == ConstantKind::Int { quote!(IntValue) } else { quote!(FloatValue) };
-                let outcome =
-                    Ident::new(&outcome.to_string(), outcome.span().located_at(expr.span()));
-                quote!(#krate::__private::#convert::to_attr(#outcome, #m, #last)?)
+            Code::Constant(ConstantKind::Int | ConstantKind::Float, _) => {
+                quote!(#outcome.to_attr(#m, #last)?)
             }
             Code::Constant(..) | Code::Attr { .. } => quote!(#m.take_attr(#outcome)),
             Code::Types { is_one: true, .. } => quote!(#m.take_type(#outcome)?),

@@ -49,6 +49,7 @@ impl<'s> Lowerer<'s, '_> {
                     ident.span(),
                     format!("`{ident}` is {before} elsewhere in the pattern, but {here} here"),
                 );
+                self.declare(env, ident, Item::Error);
             }
         }
         earlier.var().map_or(Pat::Any, Pat::Var)

@@ -158,7 +158,11 @@ impl OpItem<'_> {
             (Member::Unnamed(index), Some(types)) if index.index as usize >= types.len() => {
                 return Err(syn::Error::new(
                     index.span,
-                    format!("{op} has {}", counted(types.len(), "result")),
+                    format!(
+                        "{op} has {}, so there is no `.{}`",
+                        counted(types.len(), "result"),
+                        index.index
+                    ),
                 ));
             }
             (Member::Unnamed(index), _) => return Ok(self.at(index.index as usize)),

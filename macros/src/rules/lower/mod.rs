@@ -75,7 +75,8 @@ impl<'s> Set<'s> {
         }
         for pattern in &source.patterns {
             named::check_parameters(pattern, &mut found);
-            if !expanded.contains(&pattern.name.to_string()) {
+            let is_accepted = scope.patterns.contains_key(&super::rust::plain_name(&pattern.name));
+            if is_accepted && !expanded.contains(&pattern.name.to_string()) {
                 Lowerer::new(scope, &mut pool, &mut found, &mut expanded)
                     .check_unused_pattern(pattern);
             }
@@ -109,6 +110,7 @@ struct Lowerer<'s, 'a> {
     /// The named patterns that some rule uses.
     expanded: &'a mut HashSet<String>,
     failed: bool,
+    has_conflict: bool,
     size: u32,
     depth: u32,
 
@@ -143,6 +145,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
             errors,
             expanded,
             failed: false,
+            has_conflict: false,
             size: 0,
             depth: 0,
             rule: Rule::new(String::new()),
@@ -217,7 +220,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         };
         let unused = self.names.iter().filter(is_unused).map(|name| name.ident.clone()).collect();
         let has_open_checks = self.rewrite.has_open_checks
-            || self.rule.checks.is_some_and(|it| it != Checks::default());
+            || self.rule.checks.is_some_and(|it| it.has(Checks::DOMINANCE));
         let summary = Summary::new(&self.rule, 0);
         let Lowerer { rule: model, natives, slots, is_guarded, known, .. } = self;
         Some(Lowered {

@@ -220,13 +220,19 @@ impl<'s> Lowerer<'s, '_> {
         let Some(body) = self.usable(named, span, call.args.len(), caller) else {
             return Item::Error;
         };
-        let share = |arg: &Expr| match arg.kind {
+        // Copying a list of lists at each level of named patterns would double it each time.
+        let is_nested = |item: &Expr| match &item.kind {
+            ExprKind::Spread(inner) => matches!(inner.kind, ExprKind::List(_)),
+            other => matches!(other, ExprKind::List(_)),
+        };
+        let shared =
+            |arg: &Expr| Expr { span: arg.span, kind: ExprKind::Shared(Rc::new(arg.clone())) };
+        let share = |arg: &Expr| match &arg.kind {
+            ExprKind::List(items) if items.iter().any(is_nested) => shared(arg),
             ExprKind::Call(_)
             | ExprKind::Helper(..)
             | ExprKind::Typed(..)
-            | ExprKind::Located(..) => {
-                Expr { span: arg.span, kind: ExprKind::Shared(Rc::new(arg.clone())) }
-            }
+            | ExprKind::Located(..) => shared(arg),
             _ => arg.clone(),
         };
         let arguments: Vec<Expr> = call.args.iter().map(share).collect();

@@ -201,7 +201,10 @@ impl<'s> Lowerer<'s, '_> {
     }
 
     pub(super) fn conflict(&mut self, span: Span, outcome: Result<(), Conflict>) {
-        if let Err(Conflict(first, second)) = outcome {
+        // One wrong type disagrees with everything that it is tied to, so a rule reports only the first.
+        if let Err(Conflict(first, second)) = outcome
+            && !std::mem::replace(&mut self.has_conflict, true)
+        {
             self.error(
                 span,
                 format!("types cannot agree: this would have to be both `{first}` and `{second}`"),

@@ -32,6 +32,8 @@ impl<'s> Lowerer<'s, '_> {
         if self.roots.len() > 1 || self.roots[0].var != op.var {
             self.rewrite.require(Checks::DOMINANCE);
         } else if !op.is_simple {
+            let is_plain = op.declared.is_some_and(|op| !op.shape.terminator && !op.shape.symbol);
+            self.rewrite.has_open_checks |= !is_plain || op.results.is_none();
             self.rewrite.require(Checks::default());
         }
     }
@@ -147,6 +149,7 @@ impl<'s> Lowerer<'s, '_> {
     /// Where the number of values is not known, a wrong one is no match.
     fn require_same_count(&mut self, old: &OpItem<'s>, pieces: &[Piece]) {
         self.rewrite.require(Checks::default());
+        self.rewrite.has_open_checks = true;
         let count = self.rule.var(Sort::Number);
         for list in [Expr::Results(old.var, Part::ALL), Expr::List(pieces.to_vec())] {
             let list = self.pending(Sort::Values, list);

@@ -17,7 +17,7 @@ use super::schedule::{Definition, Pending};
 use super::types::Ty;
 use super::{Env, Lowerer, RULE, counted};
 use crate::rules::ast::{self, ExprKind, LiteralValue, TypeExpr};
-use crate::rules::rust::Code;
+use crate::rules::rust::{Code, mentioned};
 use crate::rules::scope::Dialect;
 use crate::shape::{Arity, Constraint, ConstraintSyntax};
 
@@ -281,6 +281,18 @@ impl<'s> Lowerer<'s, '_> {
                     passed.push(literal.tokens.clone());
                     continue;
                 }
+                // A constant or an enum's case.
+                ExprKind::Call(call) if let Some(path) = self.rust_path(call) => {
+                    passed.push(path.to_token_stream());
+                    continue;
+                }
+                // In the call itself, it gets its type from the parameter.
+                ExprKind::Rust(code)
+                    if mentioned(code.clone()).iter().all(|it| self.lookup(RULE, it).is_none()) =>
+                {
+                    passed.push(code.clone());
+                    continue;
+                }
                 ExprKind::Rust(code) => {
                     self.rust_let(&name, code);
                     self.read(&name)
@@ -308,6 +320,14 @@ impl<'s> Lowerer<'s, '_> {
             Code::Helper(function.clone(), passed),
             &[location],
         ))
+    }
+
+    /// The path of a call that is nothing but a path, and names no op or pattern.
+    fn rust_path<'c>(&self, call: &'c ast::Call) -> Option<&'c syn::Path> {
+        let ast::Head::Path(path) = &call.head else { return None };
+        let is_bare = call.args.is_empty() && call.fields.is_empty() && call.rest.is_none();
+        (is_bare && self.scope.pattern(&call.head).is_none() && self.scope.op(path).is_err())
+            .then_some(path)
     }
 
     /// One value, for an op of that dialect to use.

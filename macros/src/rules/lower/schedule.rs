@@ -57,17 +57,17 @@ impl Lowerer<'_, '_> {
             .rewrite
             .checks
             .map(|checks| if rule.options.retype { checks } else { checks.and(Checks::TYPES) });
+        let unproved = self.rewrite.replacements.iter().filter(|((_, old), (_, new))| {
+            !(rule.options.retype || (trusts_types && self.types.proves_equal(*old, *new)))
+        });
+        let unproved: Vec<Action> =
+            unproved.map(|((old, _), (new, _))| Action::CanReplace(*old, *new)).collect();
+        self.rewrite.has_open_checks |= !unproved.is_empty();
         if self.rule.checks.is_none() {
             // This replacement commits, so it goes last.
             steps.sort_by_key(|(_, action)| matches!(action, Action::Replace(..)));
-            for &((old, old_type), (new, new_type)) in &self.rewrite.replacements {
-                if !(trusts_types && self.types.proves_equal(old_type, new_type)) {
-                    steps.insert(
-                        steps.len() - 1,
-                        (self.rewrite.statement, Action::CanReplace(old, new)),
-                    );
-                    self.rewrite.has_open_checks = true;
-                }
+            for check in unproved {
+                steps.insert(steps.len() - 1, (self.rewrite.statement, check));
             }
         }
         for (statement, action) in steps {
@@ -139,6 +139,13 @@ impl Lowerer<'_, '_> {
                 .literal
                 .into_iter()
                 .for_each(|value| self.check_literal(value, constant.span, constant.ty));
+            // It is no match if the number does not suit the type.
+            let is_float = self.types.must_meet(constant.ty, &self.scope.float_like);
+            self.rewrite.has_open_checks |= !matches!(
+                (constant.literal, is_float),
+                (Some(LiteralValue::Int(-1..=1) | LiteralValue::Bool(_)), Some(false))
+                    | (Some(LiteralValue::Float(_)), Some(true))
+            );
             let user = constant.dialect.filter(|dialect| dialect.shape.has_constants);
             let Some(dialect) = self.scope.constants.or(user).or(fallback) else {
                 let message = "no op is known to build this constant; name a dialect that has one with `#[constants(arith)]` on the struct";

@@ -18,6 +18,11 @@ impl<'s> Lowerer<'s, '_> {
         }
         let has_closure = matches!(rule.statements.last(), Some(Statement::Closure(_)));
         if self.rewrite.removed.is_empty() && !has_closure && !self.failed {
+            if !matches!(self.roots.as_slice(), [root] if root.results.as_ref().is_none_or(Vec::is_empty))
+            {
+                let message = "this rule replaces nothing; end its block with a value and no `;`, or use `replace` or `erase`";
+                return self.error(rule.name.span(), message);
+            }
             let nothing = ast::Expr { span: rule.name.span(), kind: ExprKind::Tuple(Vec::new()) };
             self.statement(&Statement::Result(nothing), &rule.options);
         }

@@ -77,7 +77,7 @@ fn family(input: ParseStream<'_>, outer: &Options) -> syn::Result<Family> {
         if is_tuple { parenthesized(input, |input| input.parse())? } else { vec![input.parse()?] };
     input.parse::<Token![in]>()?;
     let members = bracketed(input, |input| {
-        let span = input.span();
+        let span = super::next_span(input);
         let member = if is_tuple { parenthesized(input, value)? } else { vec![value(input)?] };
         if member.len() == names.len() {
             return Ok(member);

@@ -371,6 +371,11 @@ fn braced<T>(
     separated(&content, item)
 }
 
+/// The span of the next token, or of all of the next group.
+fn next_span(input: ParseStream<'_>) -> Span {
+    input.cursor().token_tree().map_or_else(|| input.span(), |(token, _)| token.span())
+}
+
 fn is_literal(input: ParseStream<'_>) -> bool {
     input.peek(syn::Lit) || (input.peek(Token![-]) && input.peek2(syn::Lit))
 }

@@ -11,7 +11,8 @@ use syn::token::{Brace, Bracket, Paren};
 use syn::{Attribute, Token};
 
 use super::{
-    Inputs, braced, bracketed, field_key, is_colon, is_dot, is_literal, literal, parenthesized,
+    Inputs, braced, bracketed, field_key, is_colon, is_dot, is_literal, literal, next_span,
+    parenthesized,
 };
 use crate::diagnostics::did_you_mean;
 use crate::rules::ast::{CallPat, FieldKey, FieldPat, Head, Pat, PatKind, TypePat};
@@ -115,7 +116,7 @@ fn type_pattern(input: ParseStream<'_>) -> syn::Result<TypePat> {
 }
 
 fn primary(input: ParseStream<'_>, inputs: &Inputs) -> syn::Result<Pat> {
-    let span = input.span();
+    let span = next_span(input);
     let kind = if input.peek(syn::LitStr) && (input.peek2(Paren) || input.peek2(Brace)) {
         return call(Head::Quoted(input.parse()?), input, inputs);
     } else if is_literal(input) {

@@ -8,7 +8,8 @@ use syn::token::{Brace, Bracket, Paren};
 use syn::{Attribute, Token};
 
 use super::{
-    braced, bracketed, field_key, is_colon, is_dot, is_literal, literal, parenthesized, separated,
+    braced, bracketed, field_key, is_colon, is_dot, is_literal, literal, next_span, parenthesized,
+    separated,
 };
 use crate::rules::ast::{
     Call, ConstantKind, Expr, ExprKind, FieldKey, Head, Location, Statement, TypeExpr,
@@ -174,7 +175,7 @@ fn rust_block(input: ParseStream<'_>) -> syn::Result<TokenStream> {
 }
 
 fn primary(input: ParseStream<'_>) -> syn::Result<Expr> {
-    let span = input.span();
+    let span = next_span(input);
     let kind = if input.peek(syn::LitStr) && (input.peek2(Paren) || input.peek2(Brace)) {
         return call(Head::Quoted(input.parse()?), input);
     } else if is_literal(input) {
@@ -182,15 +183,19 @@ fn primary(input: ParseStream<'_>) -> syn::Result<Expr> {
     } else if input.parse::<Option<Token![_]>>()?.is_some() {
         ExprKind::Wild
     } else if input.peek(Token![self]) && input.peek2(Token![.]) {
-        let (receiver, dot, method): (Token![self], Token![.], Ident) =
+        let (receiver, dot, method): (Token![self], Token![.], syn::Member) =
             (input.parse()?, input.parse()?, input.parse()?);
         if input.peek(Paren) {
             helper(quote!(#receiver #dot #method), input)?
         } else {
             ExprKind::Rust(quote!(#receiver #dot #method))
         }
+    } else if input.peek(Token![if]) || input.peek(Token![match]) {
+        return Err(input.error(
+            "a result cannot branch; write a rule with a guard for each case, or call a helper",
+        ));
     } else if input.peek(Ident::peek_any) || input.peek(Token![::]) {
-        return named(syn::Path::parse_mod_style(input)?, input);
+        return named(input.parse::<syn::ExprPath>()?.path, input);
     } else if input.peek(Brace) {
         ExprKind::Rust(rust_block(input)?)
     } else if input.peek(Bracket) {
