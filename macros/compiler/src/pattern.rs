@@ -1,6 +1,7 @@
 //! Rules as a front end describes them: trees of patterns, and a flat list of what to build.
 
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 use crate::Word;
 
@@ -172,21 +173,21 @@ impl Pat {
     }
 
     /// The patterns directly inside this one.
-    pub fn children(&self) -> Vec<&Pat> {
+    pub fn children(&self) -> SmallVec<[&Pat; 8]> {
         match self {
             Pat::All(parts) | Pat::Or(parts) => parts.iter().collect(),
             Pat::Present(inner)
             | Pat::Results(_, inner)
             | Pat::ResultOf(_, inner)
             | Pat::Constant(inner)
-            | Pat::Typed(inner) => vec![inner],
+            | Pat::Typed(inner) => smallvec![&**inner],
             Pat::Op(op) => {
                 let parts =
                     op.operands.iter().chain(&op.regions).chain(&op.successors).map(|(_, pat)| pat);
                 parts.chain(op.attributes.iter().map(|(_, pat)| pat)).collect()
             }
             Pat::List(list) => list.front.iter().chain(&list.rest).chain(&list.back).collect(),
-            _ => Vec::new(),
+            _ => SmallVec::new(),
         }
     }
 

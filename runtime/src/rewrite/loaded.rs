@@ -7,8 +7,8 @@ use drr_compiler::{NONE, Word};
 
 use super::{Machine, Refusal};
 use crate::def::{Arity, GroupDef};
-use crate::ir::{Flags, Ix, Loc};
-use crate::{IrError, Op, OpId, TypeId};
+use crate::ir::{Flags, Ix, Loc, Node};
+use crate::{AttrId, IrError, Op, OpId, TypeId};
 
 /// An op's operands or its results, and what may tell their groups apart.
 struct Side<'a> {
@@ -135,25 +135,49 @@ impl Machine<'_> {
 
     /// Whether all that a commit would check, apart from dominance, can be seen to hold from a few nodes.
     #[inline]
-    fn is_plain_replacement(&self, op: Ix, value: Ix) -> bool {
+    fn is_plain_replacement(&mut self, op: Ix, value: Ix) -> bool {
         let (arena, requests) = (self.arena(), &self.requests);
-        let is_plain =
-            |op: Ix| arena[op].flags.has(Flags::RESULT) && !arena[op].flags.has(Flags::EXTRA);
-        let is_valid = |draft: Ix| {
-            !arena[draft].flags.has(Flags::DECLARED)
-                || (self.def(draft.0).is_some_and(|def| !def.terminator) && self.verify(draft.0))
-        };
         op == self.root
-            && is_plain(op)
+            && is_plain(&arena[op])
             && arena[arena[op].next].is_op()
             && self.is_value(value.0)
             && arena[op].ty == arena[value].ty
             && (requests.erasures.is_empty() && requests.edits.is_empty() && !requests.by_hand)
             && self.refusal.is_none()
-            && self.drafts.iter().all(|&draft| {
-                is_plain(draft) && !arena[draft].operands.contains(&op) && is_valid(draft)
-            })
+            && (0..self.drafts.len()).all(|index| self.is_plain_draft(self.drafts[index]))
     }
+
+    /// Whether a new op is plain and valid, and does not use the root.
+    #[inline]
+    fn is_plain_draft(&mut self, draft: Ix) -> bool {
+        let (arena, node) = (self.arena(), &self.arena()[draft]);
+        if !is_plain(node) || node.operands.contains(&self.root) {
+            return false;
+        }
+        let types = node.operands.map(|operand| operand.some().map(|operand| arena[operand].ty));
+        let (kind, signature) = (node.kind as usize, Some((node.ty, node.field, types)));
+        if !node.flags.has(Flags::DECLARED) || self.verified.get(kind) == Some(&signature) {
+            return true;
+        }
+        let Some(def) = self.def(draft.0).filter(|def| !def.terminator && self.verify(draft.0))
+        else {
+            return false;
+        };
+        if def.verify.is_none() && def.parents.is_empty() {
+            self.verified.resize(self.verified.len().max(kind + 1), None);
+            self.verified[kind] = signature;
+        }
+        true
+    }
+}
+
+/// The result type, field and operand types of a plain op.
+pub(super) type Signature = (TypeId, Option<AttrId>, [Option<TypeId>; Node::OPERANDS]);
+
+/// Whether an op has a result, and all of it is in its one node.
+#[inline]
+fn is_plain(op: &Node) -> bool {
+    op.flags.has(Flags::RESULT) && !op.flags.has(Flags::EXTRA)
 }
 
 impl Machine<'_> {

@@ -25,6 +25,8 @@ pub struct Machine<'c> {
     pub(crate) refusal: Option<Refusal>,
     pub(crate) effects: Effects,
     pub(crate) dominance: Dominance,
+    /// For each kind that nothing else decides it for, the last signature with which it verified.
+    pub(super) verified: Vec<Option<super::loaded::Signature>>,
 }
 
 /// What a rewrite in progress has asked for, beyond building ops.
@@ -134,6 +136,7 @@ impl<'c> Machine<'c> {
             refusal: None,
             effects: Effects { counts_uses: linked.counts_uses, ..Effects::default() },
             dominance: Dominance::default(),
+            verified: Vec::new(),
         }
     }
 

@@ -17,6 +17,7 @@ impl Routine {
     #[must_use]
     pub fn followed_by(self, plan: &Plan) -> Routine {
         let mut routine = self;
+        routine.instructions.reserve(plan.matching.len() + plan.rewriting.len() + 8);
         let no_match = routine.label();
         let mut fail = no_match;
         let mut retries = Vec::new();

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
 
-use super::Routine;
+use super::{Instruction, Routine};
 use crate::Word;
 use crate::plan::{Arg, Reg};
 
@@ -22,7 +22,7 @@ impl Allocation {
 }
 
 /// Where one register is read and written.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Mentions {
     reads: SmallVec<[usize; 4]>,
     writes: SmallVec<[usize; 2]>,
@@ -30,17 +30,19 @@ struct Mentions {
 
 pub(super) fn allocate(routine: &Routine) -> Allocation {
     let mentions = mentions(routine);
-    let mut jumps_to = vec![SmallVec::<[usize; 2]>::new(); routine.instructions.len()];
+    let mut jumps_to: Vec<SmallVec<[usize; 2]>> =
+        routine.instructions.iter().map(|_| SmallVec::new()).collect();
     for (at, instruction) in routine.instructions.iter().enumerate() {
         instruction.targets().for_each(|label| jumps_to[routine.position(label)].push(at));
     }
 
     let mut ranges = Vec::with_capacity(mentions.len());
+    let mut pending = Vec::<usize>::new();
     let mut live = vec![usize::MAX; routine.instructions.len()];
     for (register, Mentions { reads, writes }) in mentions.iter().enumerate() {
         let mut range =
             writes.iter().fold((usize::MAX, 0), |(start, end), at| (start.min(*at), end.max(*at)));
-        let mut pending = reads.to_vec();
+        pending.extend(reads);
         while let Some(at) = pending.pop() {
             if std::mem::replace(&mut live[at], register) != register {
                 range = (range.0.min(at), range.1.max(at));
@@ -76,23 +78,20 @@ pub(super) fn allocate(routine: &Routine) -> Allocation {
 }
 
 fn mentions(routine: &Routine) -> Vec<Mentions> {
-    fn entry(all: &mut Vec<Mentions>, register: Reg) -> &mut Mentions {
-        let index = register.0 as usize;
-        all.resize(all.len().max(index + 1), Mentions::default());
-        &mut all[index]
+    fn reads(instruction: &Instruction) -> impl Iterator<Item = Reg> {
+        instruction
+            .arguments()
+            .iter()
+            .filter_map(|argument| if let Arg::Reg(read) = argument { Some(*read) } else { None })
     }
 
-    let mut all = vec![Mentions::default(); routine.last_input as usize + 1];
+    let named =
+        routine.instructions.iter().flat_map(|it| reads(it).chain(it.results().iter().copied()));
+    let last = named.fold(routine.last_input, |last, register| last.max(register.0));
+    let mut all: Vec<Mentions> = (0..=last).map(|_| Mentions::default()).collect();
     for (at, instruction) in routine.instructions.iter().enumerate() {
-        for argument in instruction.arguments() {
-            if let Arg::Reg(register) = argument {
-                entry(&mut all, *register).reads.push(at);
-            }
-        }
-        instruction
-            .results()
-            .iter()
-            .for_each(|register| entry(&mut all, *register).writes.push(at));
+        reads(instruction).for_each(|register| all[register.0 as usize].reads.push(at));
+        instruction.results().iter().for_each(|register| all[register.0 as usize].writes.push(at));
     }
     all
 }

@@ -6,14 +6,14 @@ use std::collections::VecDeque;
 
 use drr::def::{Arity, GroupDef, OpDef};
 use drr::{Op, Value, ValueId};
-use drr_compiler::pattern::{Count, ListPat, OpPat, Part, Pat};
+use drr_compiler::pattern::{Count, ListPat, OpPat, Part, Pat, Sort};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::error::Problem;
 use super::pattern::Translation;
 use super::{Loaded, MAX_PATTERN_DEPTH, non_negative};
-use crate::dialects::handles::is_range;
+use crate::dialects::handles::{is_range, sort_of};
 use crate::pdl;
 
 /// How the operands or result types that a `pdl.operation` lists stand to those of an op.
@@ -68,14 +68,19 @@ impl Layout {
 
 /// Whether an op is sure to have exactly one result. A new op whose type is left open may turn out to have others.
 pub(super) fn has_sole_result(op: Value<'_>) -> bool {
-    operation(op).is_some_and(|op| {
-        let is_new = |op: Op<'_>| op.parent().and_then(Op::def) == Some(pdl::Rewrite::DEF);
-        let is_open = |ty: Op<'_>| {
-            is_new(ty) && pdl::TypeOp::new(ty).is_some_and(|ty| ty.constant_type().is_none())
-        };
-        Layout::of(op.types()).is_one_value()
-            && !op.types().filter_map(Value::defining_op).any(is_open)
-    })
+    let Some(op) = op.defining_op().filter(|op| op.def() == Some(pdl::Operation::DEF)) else {
+        return false;
+    };
+    let is_open = |ty: Op<'_>| {
+        pdl::TypeOp::new(ty).is_some_and(|ty| ty.constant_type().is_none())
+            && ty.parent().and_then(Op::def) == Some(pdl::Rewrite::DEF)
+    };
+    // The types are the last operands, and nothing else is one.
+    let mut types = op
+        .operands()
+        .rev()
+        .take_while(|operand| matches!(sort_of(*operand), Sort::Type | Sort::Types));
+    matches!((types.next(), types.next()), (Some(ty), None) if !is_range(ty) && !ty.defining_op().is_some_and(is_open))
 }
 
 /// The op and the part of its results, if `value` comes from `pdl.result` or `pdl.results`.
@@ -165,17 +170,16 @@ fn order_roots<'m>(
 
 impl<'m> Translation<'_, 'm> {
     pub(super) fn match_roots(&mut self, ops: &[Op<'m>], rewrite: pdl::Rewrite<'m>) -> Loaded {
-        let operations: Vec<pdl::Operation<'m>> =
-            ops.iter().copied().filter_map(pdl::Operation::new).collect();
+        let operations = || ops.iter().copied().filter(|op| op.def() == Some(pdl::Operation::DEF));
         let used: FxHashSet<ValueId> =
-            operations.iter().flat_map(|op| op.inputs()).map(|it| source(it).id()).collect();
+            operations().flat_map(Op::operands).map(|it| source(it).id()).collect();
         let given = rewrite.root().map(Value::id);
-        let is_given = |op: &pdl::Operation<'_>| Some(op.result().id()) == given;
-        let mut roots: Vec<_> = operations
-            .into_iter()
-            .filter(|op| is_given(op) || !used.contains(&op.result().id()))
+        let is_root = |op: Value<'_>| Some(op.id()) == given || !used.contains(&op.id());
+        let mut roots: Vec<_> = operations()
+            .filter(|op| op.results().all(is_root))
+            .filter_map(pdl::Operation::new)
             .collect();
-        let start = roots.iter().position(is_given);
+        let start = roots.iter().position(|op| Some(op.result().id()) == given);
         if roots.is_empty() || start.is_some() != given.is_some() {
             return Err(Problem::NoRoot.at(*rewrite));
         }
@@ -226,7 +230,7 @@ impl<'m> Translation<'_, 'm> {
             pat.operands.push((part, or_else_present(self.input(input, depth)?, part)));
         }
 
-        let mut parts = vec![name, Pat::Op(Box::new(pat))];
+        let mut parts = SmallVec::<[Pat; 4]>::from_iter([name, Pat::Op(Box::new(pat))]);
         for (index, ty) in (0..).zip(op.types()) {
             let part =
                 if types.is_one_value() { Part::Sole } else { types.part(index, is_range(ty)) };

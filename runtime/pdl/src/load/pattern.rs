@@ -35,7 +35,9 @@ pub(super) fn load<'m>(loader: &mut Loader<'m>, pattern: pdl::Pattern<'m>) -> Lo
         return Err(Problem::NoRoot.at(*pattern));
     };
     let rule = Rule { benefit: pattern.benefit().into(), ..Rule::new(name(pattern)) };
-    let (vars, matched, roots) = Default::default();
+    let (mut vars, mut matched, roots): (FxHashMap<_, _>, FxHashSet<_>, _) = Default::default();
+    vars.reserve(ops.len());
+    matched.reserve(ops.len() / 2);
     let mut translation = Translation {
         loader,
         rule,
