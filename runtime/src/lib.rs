@@ -7,6 +7,7 @@ mod context;
 pub mod def;
 mod driver;
 pub mod eval;
+pub mod inspect;
 mod interpreter;
 mod ir;
 mod num;

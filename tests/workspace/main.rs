@@ -1,8 +1,10 @@
 //! End-to-end tests of the public interface.
 
+mod checker;
 mod custom_forms;
 mod dialects;
 mod eval;
+mod inspect;
 mod language;
 mod numbers;
 mod pdl;

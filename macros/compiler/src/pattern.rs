@@ -84,6 +84,21 @@ pub enum Constant {
     Constraint(String),
 }
 
+impl Constant {
+    /// How a message names it.
+    pub fn text(&self) -> String {
+        match self {
+            Constant::Word(word) => word.to_string(),
+            Constant::ConstantOp(dialect) => format!("the constant op of {dialect}"),
+            Constant::Op(text)
+            | Constant::String(text)
+            | Constant::Attr(text)
+            | Constant::Type(text)
+            | Constant::Constraint(text) => text.clone(),
+        }
+    }
+}
+
 /// The constants of a set, each once.
 #[derive(Clone, Debug, Default)]
 pub struct Constants {

@@ -22,6 +22,10 @@ pub(crate) enum Error {
     Encoding { file: String, line: usize, column: usize },
     #[error("{}", .0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))]
     Diagnostics(Vec<Diagnostic>),
+    #[error("{}:{line}: error: there is no op to explain here", file.escape_debug())]
+    NoOp { file: String, line: u32 },
+    #[error("error: {0}")]
+    Link(#[from] drr::RewriteError),
     #[error("{}", .0.to_string().lines().map(|line| format!("error: {line}")).collect::<Vec<_>>().join("\n"))]
     Export(#[from] drr_pdl::ExportError),
     #[error("error: {0}")]

@@ -7,6 +7,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
 
 use crate::Tool;
+use crate::inspect::{Place, parse_place};
 
 /// Reads MLIR text, verifies it, rewrites it, and prints it.
 #[derive(Parser)]
@@ -36,9 +37,22 @@ pub(crate) struct Flags {
     /// Apply the `pdl` or `pdl_interp` patterns of a file, together with all other rules
     #[arg(long, value_name = "FILE")]
     pub pdl: Vec<PathBuf>,
-    /// Print the chosen rules in another form, and read no program
+    /// Print the program or the chosen rules in another form
     #[arg(long, value_name = "FORM")]
     pub emit: Option<Emit>,
+    /// Print why each rule does or does not fire at the op in that place, and rewrite nothing
+    #[arg(long, value_name = "LINE[:COL]", value_parser = parse_place)]
+    #[arg(conflicts_with_all = ["emit", "trace", "stats", "max_rewrites", "verify_diagnostics"])]
+    pub explain: Option<Place>,
+    /// Print each rewrite to standard error
+    #[arg(long)]
+    pub trace: bool,
+    /// Print to standard error how often each rule fired
+    #[arg(long)]
+    pub stats: bool,
+    /// Let no rule fire after N rewrites
+    #[arg(long, value_name = "N")]
+    pub max_rewrites: Option<u64>,
     /// Try the rules once at each op, with no folding and no removal of dead code
     #[arg(long, conflicts_with = "canonicalize")]
     pub walk: bool,
@@ -65,10 +79,14 @@ pub(crate) enum Strictness {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(crate) enum Emit {
-    /// A listing of their bytecode
+    /// The rules' bytecode
     Bytecode,
     /// Patterns that MLIR runs to the same result
     Pdl,
+    /// The program as a Graphviz graph
+    Dot,
+    /// The rules' plans as a Graphviz graph
+    MatcherDot,
 }
 
 impl Flags {

@@ -16,6 +16,7 @@ mod error;
 mod expectations;
 mod files;
 mod flags;
+mod inspect;
 mod patterns;
 mod pipeline;
 
@@ -117,7 +118,7 @@ impl Tool {
         stderr: &mut dyn Write,
     ) -> ExitCode {
         let outcome = match Flags::read(self, args.into_iter().map(Into::into)) {
-            Ok(flags) => pipeline::run(self, &flags, stdin, stdout),
+            Ok(flags) => pipeline::run(self, &flags, stdin, stdout, stderr),
             Err(usage) if usage.use_stderr() => Err(Error::Usage(usage)),
             Err(help) => files::write(None, stdout, |out| write!(out, "{help}")),
         };

@@ -30,9 +30,12 @@ pub(crate) fn emit<'a>(
     mut sets: Vec<&'a dyn RuleSet>,
     loaded: &'a [Patterns],
 ) -> Result<String, Error> {
-    if what == Emit::Pdl {
+    if what != Emit::Bytecode {
         sets.extend(loaded.iter().map(|patterns| patterns as &dyn RuleSet));
-        return Ok(drr_pdl::export(cx, &sets)?.to_string());
+        return Ok(match what {
+            Emit::Pdl => drr_pdl::export(cx, &sets)?.to_string(),
+            _ => drr::inspect::matcher_dot(cx, &sets)?,
+        });
     }
     let mut listing = drr_pdl::disassemble(&sets)?;
     for patterns in loaded {

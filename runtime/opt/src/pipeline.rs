@@ -3,9 +3,10 @@
 use std::io::{Read, Write};
 
 use drr::text::{Diagnostic, Severity, SourceFile};
-use drr::{Attribute, Context, Greedy, Module, RewriteError, RuleSet, Walk};
+use drr::{Attribute, Context, Module, RewriteError, RuleSet};
 
-use crate::flags::{Flags, SPLIT_MARKER};
+use crate::flags::{Emit, Flags, SPLIT_MARKER};
+use crate::inspect::Driver;
 use crate::{Error, Tool, expectations, files, patterns};
 
 pub(crate) fn run(
@@ -13,6 +14,7 @@ pub(crate) fn run(
     flags: &Flags,
     stdin: &mut dyn Read,
     stdout: &mut dyn Write,
+    stderr: &mut dyn Write,
 ) -> Result<(), Error> {
     let cx = tool.context(flags);
     let canonical = tool.canonical.iter().filter(|_| flags.canonicalize);
@@ -23,18 +25,27 @@ pub(crate) fn run(
         .map(|set| &set.1);
     let mut sets: Vec<&dyn RuleSet> = named.chain(canonical).map(|set| &**set).collect();
     let loaded = patterns::load(tool, flags, &cx, stdin)?;
-    if let Some(what) = flags.emit {
+    if let Some(what) = flags.emit.filter(|what| *what != Emit::Dot) {
         let text = patterns::emit(what, &cx, sets, &loaded)?;
         return files::write(flags.output.as_deref(), stdout, |out| write!(out, "{text}"));
     }
     sets.extend(loaded.iter().map(|patterns| patterns as &dyn RuleSet));
-    let rewrite = (flags.canonicalize || !sets.is_empty()).then(|| driver(flags, sets));
+    let (rewrites, driver) = (flags.canonicalize || !sets.is_empty(), Driver::new(flags, sets));
 
     let (name, text) = files::read(&flags.input, stdin)?;
+    if let Some(place @ (line, _)) = flags.explain {
+        let parts = parts(&text, flags.split_input_file.as_deref());
+        let (first_line, text) = parts.into_iter().rfind(|part| part.0 <= line).unwrap_or((1, ""));
+        let source = SourceFile::new(&name, text).first_line(first_line);
+        let found = driver.explain(&cx, &source, place).map_err(Error::Diagnostics)?;
+        let explanation = found.ok_or_else(|| Error::NoOp { file: name.clone(), line })?;
+        return files::write(flags.output.as_deref(), stdout, |out| writeln!(out, "{explanation}"));
+    }
     let (mut modules, mut faults) = (Vec::new(), Vec::new());
     for (first_line, text) in parts(&text, flags.split_input_file.as_deref()) {
         let source = SourceFile::new(&name, text).first_line(first_line);
-        let (module, mut found) = match process(&cx, &source, rewrite.as_deref()) {
+        let rewrite = rewrites.then_some(|module: &mut Module| driver.run(flags, module, stderr));
+        let (module, mut found) = match process(&cx, &source, rewrite) {
             Ok(module) => (Some(module), Vec::new()),
             Err(found) => (None, found),
         };
@@ -53,25 +64,15 @@ pub(crate) fn run(
             if index > 0 {
                 writeln!(out, "{SPLIT_MARKER}")?;
             }
-            if let Some(module) = module {
+            if let (Some(module), Some(Emit::Dot)) = (module, flags.emit) {
+                write!(out, "{}", drr::inspect::program_dot(module))?;
+            } else if let Some(module) = module {
                 let printed = module.display().generic(flags.mlir_print_op_generic);
                 writeln!(out, "{}", printed.locations(flags.mlir_print_debuginfo))?;
             }
         }
         Ok(())
     })
-}
-
-type Rewrite<'a> = dyn Fn(&mut Module) -> Result<drr::Report, RewriteError> + 'a;
-
-fn driver<'a>(flags: &Flags, sets: Vec<&'a dyn RuleSet>) -> Box<Rewrite<'a>> {
-    if flags.walk {
-        let walk = Walk::new(sets).threads(flags.threads);
-        Box::new(move |module| walk.run(module))
-    } else {
-        let greedy = Greedy::new(sets).threads(flags.threads);
-        Box::new(move |module| greedy.run(module))
-    }
 }
 
 /// The text between lines that read `marker`, each with the number of its first line.
@@ -93,7 +94,7 @@ fn parts<'t>(text: &'t str, marker: Option<&str>) -> Vec<(u32, &'t str)> {
 fn process(
     cx: &Context,
     source: &SourceFile<'_>,
-    rewrite: Option<&Rewrite<'_>>,
+    rewrite: Option<impl FnOnce(&mut Module) -> Result<drr::Report, RewriteError>>,
 ) -> Result<Module, Vec<Diagnostic>> {
     let mut module =
         source.parse(cx).map_err(|error| error.diagnostics().cloned().collect::<Vec<_>>())?;

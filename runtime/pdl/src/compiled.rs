@@ -24,6 +24,7 @@ pub(crate) fn parts(rules: &dyn RuleSet) -> impl Iterator<Item = Result<Compiled
             tables,
             bytecode,
         }),
+        Origin::Loaded { .. } => Err(std::any::type_name::<crate::Patterns>()),
         Origin::Other(name) => Err(name),
     })
 }

@@ -4,11 +4,12 @@ use std::fmt;
 
 use drr::__private::interpret;
 use drr::def::OpDef;
-use drr::rewrite::{Linker, Machine, Matcher};
+use drr::rewrite::{Linker, Machine, Matcher, Origin};
 use drr::text::{ParseError, SourceFile, SyntaxError};
 use drr::{AttrId, Context, Module, RewriteError, RuleSet, TypeId};
 use drr_compiler::Word;
 use drr_compiler::bytecode::{Fault, Listing, NativeSignature, Program};
+use drr_compiler::description::SourceRule;
 use drr_compiler::pattern::{Constant, Constants};
 use drr_compiler::summary::Summary;
 
@@ -30,6 +31,8 @@ pub struct Patterns {
     /// By number, each with whether it is negated.
     pub(crate) functions: Vec<(Function, bool)>,
     pub(crate) rules: Vec<(String, Summary)>,
+    /// The rules that came from `pdl`, each with its entry.
+    pub(crate) written: Vec<(Word, SourceRule)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -126,6 +129,11 @@ impl fmt::Debug for Patterns {
 impl RuleSet for Patterns {
     fn matchers<'a>(&'a self, into: &mut Vec<&'a dyn Matcher>) {
         into.push(self);
+    }
+
+    fn origins<'a>(&'a self, into: &mut Vec<Origin<'a>>) {
+        let (constants, registers) = (self.constants.as_slice(), self.program.registers);
+        into.push(Origin::Loaded { rules: &self.written, constants, registers, natives: self });
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod fold;
+mod inspect;
 mod order;
 mod report;
 mod schedule;
@@ -10,6 +11,7 @@ mod worker;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use report::Report;
+pub(crate) use worker::operand_traits;
 
 use crate::rewrite::{Linked, Overrides};
 use crate::{Module, RewriteError, RuleSet};

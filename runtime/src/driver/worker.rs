@@ -329,7 +329,7 @@ impl<'c> Worker<'c> {
 
 /// See `drr_compiler::summary::traits`. It has no branches, since the processor could not predict them.
 #[inline(always)]
-fn operand_traits(op: &Node, first: &Node, second: &Node) -> Word {
+pub(crate) fn operand_traits(op: &Node, first: &Node, second: &Node) -> Word {
     let uses = |user: &Node, value: Ix| (user.operands[0] == value) | (user.operands[1] == value);
     let may_be_unit = |value: &Node| {
         value.flags.has(Flags::CONSTANT)

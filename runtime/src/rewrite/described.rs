@@ -1,8 +1,12 @@
 //! What a macro's set tells of itself beyond what running it takes.
 
+use drr_compiler::Word;
 use drr_compiler::bytecode::Code;
+use drr_compiler::description::SourceRule;
+use drr_compiler::pattern::Constant;
 
 use super::Tables;
+use crate::interpreter::Natives;
 
 /// A set from [`rules!`](crate::rules), whose patterns tools can read: to export, disassemble or check them.
 ///
@@ -27,6 +31,14 @@ pub enum Origin<'a> {
     /// It is [`Described`], by these.
     #[allow(missing_docs, reason = "as in the trait")]
     Macro { description: &'static [u8], tables: &'static Tables, bytecode: Option<&'static Code> },
+    /// It was loaded at run time. Each rule that has a pattern comes with its entry, in ascending order.
+    #[allow(missing_docs, reason = "as for a macro's set")]
+    Loaded {
+        rules: &'a [(Word, SourceRule)],
+        constants: &'a [Constant],
+        registers: u32,
+        natives: &'a (dyn Natives + Sync),
+    },
     /// It has no description, but that name.
     Other(&'a str),
 }

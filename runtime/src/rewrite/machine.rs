@@ -1,5 +1,7 @@
 //! The state of one thread's rewriting, and how a rewrite is undone.
 
+use std::cell::Cell;
+
 use super::dominance::Dominance;
 use super::lists::Lists;
 use super::{Linked, Refusal};
@@ -23,6 +25,8 @@ pub struct Machine<'c> {
     /// How much of the table of fusions was there before this rewrite.
     fusions_before: usize,
     pub(crate) refusal: Option<Refusal>,
+    /// See [`Machine::reach`].
+    pub(crate) reached: Cell<u32>,
     pub(crate) effects: Effects,
     pub(crate) dominance: Dominance,
     /// For each kind that nothing else decides it for, the last signature with which it verified.
@@ -134,6 +138,7 @@ impl<'c> Machine<'c> {
             requests: Requests::default(),
             fusions_before: 0,
             refusal: None,
+            reached: Cell::new(0),
             effects: Effects { counts_uses: linked.counts_uses, ..Effects::default() },
             dominance: Dominance::default(),
             verified: Vec::new(),

@@ -9,6 +9,7 @@ mod commit;
 mod described;
 mod dominance;
 mod error;
+mod explaining;
 mod link;
 mod lists;
 mod loaded;

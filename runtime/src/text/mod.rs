@@ -20,6 +20,7 @@ mod syntax;
 pub use diagnostic::{Diagnostic, ParseError, Severity, SourceFile, SyntaxError};
 pub use index::{Entity, OpSource, Record, SourceIndex, Span};
 pub use parse::{Argument, OpParser, Operand, Parser, Successor};
+pub(crate) use print::LastingNames;
 pub use print::{OpPrinter, Printed, Printer, RegionStyle};
 pub use resources::{Resource, ResourceValue};
 pub use syntax::Syntax;

@@ -30,6 +30,13 @@ pub struct SourceRule {
     pub natives: Vec<(u32, String)>,
 }
 
+impl SourceRule {
+    /// The source text of a native function.
+    pub fn native(&self, function: u32) -> &str {
+        self.natives.iter().find(|(number, _)| *number == function).map_or("", |(_, text)| text)
+    }
+}
+
 impl Description {
     /// The bytes for a macro to emit.
     pub fn encode(&self) -> Vec<u8> {

@@ -89,6 +89,16 @@ impl<'a> Speller<'a> {
         })
     }
 
+    /// Tells the machine which step comes next, so that a failure can be explained.
+    fn reach(&self, step: &Step) -> TokenStream {
+        let (m, steps) = (&self.machine, &self.rule.plan.rewriting);
+        let index = steps.element_offset(step).unwrap_or_default() as u32;
+        match &step.does {
+            Does::Call(primitive, ..) if !primitive.signature().can_fail => TokenStream::new(),
+            _ => quote!(#m.reach(#index);),
+        }
+    }
+
     pub fn native_body(&self) -> TokenStream {
         let steps = &self.rule.plan.rewriting;
         let mut calls: Vec<Call<'a>> =
@@ -111,8 +121,10 @@ impl<'a> Speller<'a> {
             let defines = |call: &&Call<'_>| matches!(&call.native.code, Code::Let(it, expr) if it == *name && is_open_ended(expr));
             if early.iter().any(defines) { name.to_token_stream() } else { self.carry(name) }
         };
-        let (early, kept) =
-            (early.iter().map(|call| self.evaluate(call)), carried.iter().map(keep));
+        let (early, kept) = (
+            early.iter().flat_map(|call| [self.reach(call.step), self.evaluate(call)]),
+            carried.iter().map(keep),
+        );
         let in_order = steps.iter().map(|step| match self.native_call(step) {
             Some(call) if is_condition(&call) => TokenStream::new(),
             Some(call) if call.native.is_early => self.take(&call),
@@ -131,9 +143,11 @@ impl<'a> Speller<'a> {
                 Code::Check(conditions, outputs) => {
                     self.check(call, conditions, outputs).into_iter().chain(body).collect()
                 }
-                _ => body,
+                _ => continue,
             };
+            body = self.reach(call.step).into_iter().chain(body).collect();
         }
+        let reached = steps.iter().map(|step| self.reach(step));
         let (krate, slots, all) = (self.krate, (0..self.rule.slots).map(slot), local("all"));
         quote! {
             #[allow(unused_imports)]
@@ -144,7 +158,7 @@ impl<'a> Speller<'a> {
             };
             #[allow(unused_variables, unused_mut)]
             let (#(#outcomes,)* #(mut #carried,)*) = #all;
-            #(#in_order)*
+            #(#reached #in_order)*
             ::core::option::Option::Some(())
         }
     }

@@ -10,6 +10,7 @@ use drr::def::{GroupDef, OpDef, builtin};
 use drr::{Attribute, Context, Module, Op, Type, Value};
 use drr_compiler::Word;
 use drr_compiler::bytecode::{Assembler, Effect, Instruction, NativeSignature, Routine};
+use drr_compiler::description::SourceRule;
 use drr_compiler::pattern::{AttrKey, ConstId, Constant, Constants, Sort};
 use drr_compiler::plan::{Arg, Reg};
 use drr_compiler::primitive::Primitive;
@@ -42,6 +43,7 @@ struct Loader<'m> {
     signatures: Vec<NativeSignature>,
     functions: Vec<(Function, bool)>,
     rules: Vec<(String, Summary)>,
+    written: Vec<(Word, SourceRule)>,
 }
 
 /// Loads a module that verifies.
@@ -61,6 +63,7 @@ pub(crate) fn load(module: &Module, natives: &Natives) -> Loaded<Patterns> {
         signatures,
         functions,
         rules,
+        written: Vec::new(),
     };
     let mut has_matcher = false;
     let mut pending = vec![module.root()];
@@ -83,10 +86,19 @@ pub(crate) fn load(module: &Module, natives: &Natives) -> Loaded<Patterns> {
         }
     }
 
-    let Loader { assembler, constants, meanings, signatures, functions, rules, .. } = loader;
+    let Loader { assembler, constants, meanings, signatures, functions, rules, written, .. } =
+        loader;
     let program = assembler.finish();
-    let patterns =
-        Patterns { cx: cx.clone(), program, constants, meanings, signatures, functions, rules };
+    let patterns = Patterns {
+        cx: cx.clone(),
+        program,
+        constants,
+        meanings,
+        signatures,
+        functions,
+        rules,
+        written,
+    };
     // A plan's code is right by construction. A matcher's has the control flow that its author wrote.
     if has_matcher || cfg!(debug_assertions) {
         patterns.verify().map_err(|fault| Problem::Bytecode(fault).at(module.root()))?;
@@ -195,9 +207,10 @@ impl<'m> Loader<'m> {
         routine
     }
 
-    fn add_rule(&mut self, name: String, summary: Summary, routine: &Routine) {
+    fn add_rule(&mut self, name: String, summary: Summary, routine: &Routine) -> Word {
         let entry = self.assembler.add(routine, &mut self.constants);
         self.rules.push((name, Summary { entry, ..summary }));
+        entry
     }
 
     /// The number of the function that `call` names, which takes its operands and gives its results.

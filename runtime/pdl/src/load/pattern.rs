@@ -1,8 +1,9 @@
 //! One `pdl.pattern` as a rule.
 
 use drr::{Op, Value, ValueId};
+use drr_compiler::description::SourceRule;
 use drr_compiler::pattern::{Checks, Rule, Var};
-use drr_compiler::plan::{Plan, PlanError};
+use drr_compiler::plan::{Does, Plan, PlanError};
 use drr_compiler::summary::Summary;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -69,7 +70,17 @@ pub(super) fn load<'m>(loader: &mut Loader<'m>, pattern: pdl::Pattern<'m>) -> Lo
     })?;
     let summary = Summary::new(&rule, 0);
     let routine = loader.start(&summary).followed_by(&plan);
-    loader.add_rule(rule.name, summary, &routine);
+    let entry = loader.add_rule(rule.name.clone(), summary, &routine);
+
+    let place = pattern.location().file_range();
+    let place = place.and_then(|it| Some((it.file.as_str()?.to_owned(), it.line, it.column)));
+    let (file, line, column) = place.unwrap_or_default();
+    let natives = plan.rewriting.iter().filter_map(|step| match step.does {
+        Does::Native(number, ..) => Some((number, loader.signatures[number as usize].name.clone())),
+        _ => None,
+    });
+    let natives = natives.collect();
+    loader.written.push((entry, SourceRule { rule, file, line, column, natives }));
     Ok(())
 }
 

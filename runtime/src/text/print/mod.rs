@@ -12,6 +12,7 @@ mod types;
 
 use std::fmt;
 
+pub(crate) use names::LastingNames;
 pub use ops::OpPrinter;
 pub use printer::Printer;
 pub use regions::RegionStyle;

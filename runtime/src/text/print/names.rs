@@ -3,10 +3,14 @@
 //! All values of a region are named before any in the regions inside it. In custom form each inner region counts on
 //! from its parent; in generic form no number is used twice, and the last region comes first.
 
+mod lasting;
+
 use std::fmt::Write;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use lasting::LastingNames;
 
 use super::Printer;
 use crate::ir::{Arena, Ix, Slot};
@@ -36,7 +40,7 @@ pub(super) struct Names {
     /// Where each arena's nodes start in `table`.
     starts: FxHashMap<Slot, usize>,
     table: Vec<Name>,
-    texts: Vec<Rc<str>>,
+    texts: Vec<Arc<str>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -52,8 +56,8 @@ struct Namer {
     generic: bool,
     next: Counters,
     /// The texts in use in the regions around the present one, as a set and in order.
-    taken: FxHashSet<Rc<str>>,
-    taken_order: Vec<Rc<str>>,
+    taken: FxHashSet<Arc<str>>,
+    taken_order: Vec<Arc<str>>,
 }
 
 fn bump(counter: &mut u32) -> u32 {
@@ -193,7 +197,7 @@ impl Namer {
             text.truncate(stem);
             _ = write!(text, "_{}", bump(&mut self.next.conflicts));
         }
-        let text = Rc::<str>::from(text);
+        let text = Arc::<str>::from(text);
         self.taken.insert(text.clone());
         self.taken_order.push(text.clone());
         self.names.texts.push(text);

@@ -1,0 +1,113 @@
+//! Tests rewrite rules against what their ops compute. It is testing, not proof.
+//!
+//! For each rule it builds programs from the rule's own pattern, applies the rule, and runs both versions with the
+//! ops' `eval`. It also runs the whole set, which must settle.
+//!
+//! ```
+//! drr::rules! {
+//!     use drr_dialects::arith::*;
+//!
+//!     struct Simplify;
+//!
+//!     rule add_zero: AddI(x, 0) => x;
+//! }
+//!
+//! let report = drr_check::check(&drr::Context::new(), Simplify)?;
+//! assert_eq!(report.to_string(), "1 passed, 0 not checked");
+//! # Ok::<(), drr_check::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod choices;
+mod compare;
+mod program;
+mod report;
+mod search;
+mod sketch;
+mod tape;
+mod typing;
+mod values;
+
+use std::num::NonZero;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use drr::def::Dialect;
+use drr::inspect::{Trial, TrialRule};
+use drr::{Context, Greedy, Module, RuleSet};
+use drr_dialects::{arith, func};
+
+pub use report::{Error, Failure, Problem, Report, Verdict};
+
+use compare::Examiner;
+use values::Values;
+
+/// Checks every rule of a set, on all cores. The outcome is the same on every run.
+///
+/// The programs are made of `func` ops and, for a dialect without constants, `arith.constant`; both dialects are added
+/// to the context.
+///
+/// # Errors
+/// If a rule changes what a program computes, or the set does not settle. A rule that could not be checked is no error:
+/// see [`Report::not_checked`].
+pub fn check(cx: &Context, rules: impl RuleSet) -> Result<Report, Error> {
+    check_with(cx, rules, &[])
+}
+
+/// As [`check`], and also tries each rule at each op of these programs. Each is MLIR text with functions of one block.
+///
+/// # Errors
+/// As [`check`], or if a program is not valid.
+pub fn check_with(cx: &Context, rules: impl RuleSet, programs: &[&str]) -> Result<Report, Error> {
+    for dialect in [func::Dialect.def(), arith::Dialect.def()] {
+        if cx.registry().dialect(dialect.name).is_none() {
+            cx.registry().register(cx, dialect);
+        }
+    }
+    let rules: &dyn RuleSet = &rules;
+    let trial = Trial::new(cx, rules)?;
+    let given =
+        programs.iter().map(|text| Module::parse(cx, text)).collect::<Result<Vec<_>, _>>()?;
+    let driver = Greedy::new(rules).budget(1);
+    let examine = |rule: TrialRule<'_>| {
+        let values = Values::new(cx, rule.written.map(|(_, rule)| rule));
+        let (memory, programs, runs, obstacle, doubt) = Default::default();
+        let (trial, driver) = (&trial, &driver);
+        Examiner { cx, trial, driver, rule, values, memory, programs, runs, obstacle, doubt }
+            .verdict(&given)
+    };
+
+    let jobs: Vec<_> = trial.rules().map(|rule| (rule, OnceLock::new())).collect();
+    let next = AtomicUsize::new(0);
+    let work = || {
+        while let Some((rule, outcome)) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
+            outcome.get_or_init(|| examine(*rule));
+        }
+    };
+    let threads = std::thread::available_parallelism().map_or(1, NonZero::get).min(jobs.len());
+    std::thread::scope(|scope| {
+        (1..threads).for_each(|_| drop(std::thread::Builder::new().spawn_scoped(scope, work)));
+        work();
+    });
+
+    let (mut report, mut failures) = (Report::default(), Vec::<Failure>::new());
+    for (rule, outcome) in jobs {
+        match outcome.into_inner() {
+            Some(Ok(verdict)) => report.rules.push((rule.name.to_owned(), verdict)),
+            Some(Err(failure)) => {
+                let is_known = |known: &Failure| known.problem == failure.problem;
+                if !(matches!(failure.problem, Problem::Cycle(_)) && failures.iter().any(is_known))
+                {
+                    failures.push(*failure);
+                }
+            }
+            None => {}
+        }
+    }
+    if failures.is_empty() { Ok(report) } else { Err(Error::Failed { failures, report }) }
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/checking.md")]
+struct Manual;

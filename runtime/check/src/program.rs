@@ -1,0 +1,79 @@
+//! Building a sketch as a function.
+
+use drr::{At, Context, Module, NewOp, Op, OpId, TypeId, ValueId};
+
+use crate::sketch::Sketch;
+use crate::typing::Typing;
+use crate::values::Datum;
+
+/// A sketch with its types, whose holes can be filled again and again.
+pub struct Program<'s> {
+    sketch: &'s Sketch,
+    pub module: Module,
+    ops: Vec<OpId>,
+    filling: Vec<Datum>,
+}
+
+impl<'s> Program<'s> {
+    /// `None` if the ops cannot be built. They need not verify.
+    pub fn new(cx: &Context, sketch: &'s Sketch, typing: &Typing) -> Option<Program<'s>> {
+        let types = |values: &[usize]| -> Vec<TypeId> {
+            values.iter().map(|value| typing.of(sketch.values[*value])).collect()
+        };
+        let (mut module, inputs) = (Module::new(cx), types(&sketch.arguments));
+        let signature = cx.function_type(inputs.iter().copied(), types(&sketch.returned));
+        let function = NewOp::named("func.func")
+            .attr("sym_name", cx.string_attr("f"))
+            .attr("function_type", cx.type_attr(signature));
+        let function = module.build(At::End(module.body()?.id()), function.regions(1)).ok()?;
+        let block = module.add_block(module.op(function).ok()?.region(0)?.id(), &inputs).ok()?;
+
+        let mut values: Vec<Option<ValueId>> = vec![None; sketch.values.len()];
+        for (value, argument) in sketch.arguments.iter().zip(module.block(block).ok()?.arguments())
+        {
+            values[*value] = Some(argument.id());
+        }
+        let mut ops = Vec::new();
+        for op in &sketch.ops {
+            let operands = op.operands.iter().flatten().filter_map(|value| values[*value]);
+            let mut new = NewOp::new(op.def).operands(operands).results(types(&op.results));
+            if let Some(field) = op.def.operand_segments {
+                let sizes: Vec<i32> = op.operands.iter().map(|group| group.len() as i32).collect();
+                new = new.field(field, cx.i32_array(&sizes));
+            }
+            if let Some(field) = op.def.result_segments {
+                new = new.field(field, cx.i32_array(&vec![1; op.results.len()]));
+            }
+            let built = module.build(At::End(block), new).ok()?;
+            for (value, result) in op.results.iter().zip(module.op(built).ok()?.results()) {
+                values[*value] = Some(result.id());
+            }
+            ops.push(built);
+        }
+        let returned = sketch.returned.iter().filter_map(|value| values[*value]);
+        module.build(At::End(block), NewOp::named("func.return").operands(returned)).ok()?;
+        Some(Program { sketch, module, ops, filling: Vec::new() })
+    }
+
+    /// Gives each hole its attribute. Returns the root, if the ops that this changes verify.
+    pub fn fill(&mut self, filling: &[Datum]) -> Option<Op<'_>> {
+        let before = std::mem::take(&mut self.filling);
+        let mut is_valid = true;
+        for (op, &id) in self.sketch.ops.iter().zip(&self.ops) {
+            let mut is_changed = before.is_empty();
+            for &(name, hole) in &op.attributes {
+                if before.get(hole) != Some(&filling[hole]) {
+                    is_changed = true;
+                    match filling[hole] {
+                        Some(attr) => self.module.set_attr(id, name, attr).ok()?,
+                        None => self.module.remove_attr(id, name).ok()?,
+                    }
+                }
+            }
+            is_valid &= !is_changed || drr::verify::check_op(self.module.op(id).ok()?).is_ok();
+        }
+        // After an invalid filling, the next starts afresh.
+        self.filling = is_valid.then(|| filling.to_vec())?;
+        self.module.op(self.ops[self.sketch.root]).ok()
+    }
+}

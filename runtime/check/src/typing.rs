@@ -1,0 +1,168 @@
+//! Choosing the types of a sketch.
+
+use drr::def::TypeSet;
+use drr::{Context, FloatKind, Signedness, Type, TypeId};
+
+use crate::choices::outcomes;
+
+/// The most combinations of types to consider for one sketch and one container.
+const MOST_TYPINGS: usize = 2500;
+/// 128 is there as a width above that of `index`.
+const WIDTHS: [u32; 9] = [1, 2, 3, 4, 8, 16, 32, 64, 128];
+const FLOATS: [&str; 5] = ["f8E5M2", "f16", "bf16", "f32", "f64"];
+
+type Test = fn(Type<'_>) -> bool;
+type Derivation = fn(Type<'_>) -> Type<'_>;
+
+/// A type that is yet to be chosen.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Slot(usize);
+
+/// What is known of a sketch's types.
+#[derive(Default)]
+pub struct Slots {
+    /// The first of the slots that each must equal.
+    class: Vec<usize>,
+    tests: Vec<(Slot, Test)>,
+    fixed: Vec<(Slot, TypeId)>,
+    /// The first is that function of the second.
+    derived: Vec<(Slot, Slot, Derivation)>,
+}
+
+/// A type for each slot.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Typing(Vec<TypeId>);
+
+impl Typing {
+    pub fn of(&self, slot: Slot) -> TypeId {
+        self.0[slot.0]
+    }
+}
+
+/// The types to choose from.
+pub struct Palette {
+    /// The same elements as scalars, and then in each container.
+    containers: Vec<Vec<TypeId>>,
+    /// For constraints that none of those meets.
+    others: Vec<TypeId>,
+}
+
+impl Palette {
+    /// The usual types, with the integer widths and the types that a rule mentions.
+    pub fn new(
+        cx: &Context,
+        widths: impl Iterator<Item = u32> + Clone,
+        named: &[TypeId],
+    ) -> Palette {
+        let integers = |signedness| {
+            let widths = WIDTHS.into_iter().chain(widths.clone());
+            widths.filter_map(move |width| TypeId::integer(width, signedness))
+        };
+        let floats = FLOATS.into_iter().filter_map(FloatKind::from_name).map(TypeId::float);
+        let mut scalars = Vec::new();
+        let elements = named.iter().map(|ty| cx.ty(*ty).element_type().id());
+        for ty in
+            integers(Signedness::Signless).chain([TypeId::INDEX]).chain(floats).chain(elements)
+        {
+            if !scalars.contains(&ty) {
+                scalars.push(ty);
+            }
+        }
+        let each = |wrap: &dyn Fn(TypeId) -> TypeId| scalars.iter().copied().map(wrap).collect();
+        let containers = vec![
+            scalars.clone(),
+            each(&|ty| cx.vector_type([2], ty).id()),
+            each(&|ty| cx.tensor_type([2, 2], ty).id()),
+        ];
+        let others = integers(Signedness::Signed).chain(integers(Signedness::Unsigned));
+        let others = others.chain(FloatKind::ALL.map(TypeId::float)).chain(named.iter().copied());
+        Palette { containers, others: others.collect() }
+    }
+}
+
+impl Slots {
+    pub fn fresh(&mut self) -> Slot {
+        self.class.push(self.class.len());
+        Slot(self.class.len() - 1)
+    }
+
+    pub fn meeting(&mut self, cx: &Context, set: &TypeSet) -> Slot {
+        let slot = self.fresh();
+        self.require(slot, set.accepts);
+        self.fixed.extend(set.single(cx).map(|ty| (slot, ty)));
+        slot
+    }
+
+    pub fn derived(&mut self, from: Slot, how: Derivation) -> Slot {
+        let slot = self.fresh();
+        self.derived.push((slot, from, how));
+        slot
+    }
+
+    pub fn require(&mut self, slot: Slot, test: Test) {
+        self.tests.push((slot, test));
+    }
+
+    pub fn fix(&mut self, slot: Slot, ty: TypeId) {
+        self.fixed.push((slot, ty));
+    }
+
+    pub fn unify(&mut self, a: Slot, b: Slot) {
+        let (a, b) = (self.class[a.0], self.class[b.0]);
+        self.class
+            .iter_mut()
+            .filter(|class| **class == a.max(b))
+            .for_each(|class| *class = a.min(b));
+    }
+
+    fn accepts(&self, class: usize, ty: Type<'_>) -> bool {
+        let is_member = |slot: &Slot| self.class[slot.0] == class;
+        self.tests.iter().all(|(slot, test)| !is_member(slot) || test(ty))
+            && self.fixed.iter().all(|(slot, fixed)| !is_member(slot) || ty == *fixed)
+    }
+
+    /// The typings that the signatures allow, by container. `verify` functions may refuse some of them.
+    pub fn typings(&self, cx: &Context, palette: &Palette) -> Vec<Vec<Typing>> {
+        let is_derived = |class: usize| {
+            let differs = |from: &Slot| self.class[from.0] != class;
+            self.derived.iter().any(|(slot, from, _)| self.class[slot.0] == class && differs(from))
+        };
+        let free: Vec<usize> =
+            (0..self.class.len()).filter(|at| self.class[*at] == *at && !is_derived(*at)).collect();
+        let fixed: Vec<TypeId> = self.fixed.iter().map(|(_, ty)| *ty).collect();
+        let in_container = |container: &Vec<TypeId>| {
+            let options = |class: &usize| {
+                let lists = [container].into_iter().chain(&palette.containers);
+                let mut suitable = lists.chain([&fixed, &palette.others]).map(|list| {
+                    let suits = |ty: &TypeId| self.accepts(*class, cx.ty(*ty));
+                    list.iter().copied().filter(suits).collect::<Vec<_>>()
+                });
+                suitable.find(|list| !list.is_empty())
+            };
+            let options: Vec<Vec<TypeId>> = free.iter().map(options).collect::<Option<_>>()?;
+            let (typings, _) = outcomes(MOST_TYPINGS, |choices| {
+                let mut types = vec![None; self.class.len()];
+                for (class, options) in free.iter().zip(&options) {
+                    types[*class] = Some(options[choices.pick(options.len())]);
+                }
+                self.complete(cx, types)
+            });
+            Some(typings.into_iter().flatten().collect())
+        };
+        palette.containers.iter().filter_map(in_container).collect()
+    }
+
+    /// Fills in the derived types, unless they disagree.
+    fn complete(&self, cx: &Context, mut types: Vec<Option<TypeId>>) -> Option<Typing> {
+        for _ in 0..self.derived.len() {
+            for (slot, from, how) in &self.derived {
+                let Some(from) = types[self.class[from.0]] else { continue };
+                let (class, ty) = (self.class[slot.0], how(cx.ty(from)));
+                if ty != *types[class].get_or_insert(ty.id()) || !self.accepts(class, ty) {
+                    return None;
+                }
+            }
+        }
+        self.class.iter().map(|class| types[*class]).collect::<Option<_>>().map(Typing)
+    }
+}

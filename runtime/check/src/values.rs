@@ -1,0 +1,257 @@
+//! The values to try for an input, a constant or a field.
+
+use std::rc::Rc;
+
+use drr::def::{EnumDef, Spelling};
+use drr::{AttrId, Attribute, Context, Float, FloatKind, Int, Type, TypeId};
+use drr_compiler::description::SourceRule;
+use drr_compiler::pattern::Pat;
+use fastrand::Rng;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::sketch::{Fixed, Hole};
+use crate::typing::Typing;
+
+/// A domain lists every value of a type with at most this many bits.
+const LISTED_BITS: u32 = 8;
+
+/// An attribute. For an input, `None` is poison; for a field, it is absence.
+pub type Datum = Option<AttrId>;
+
+/// The values of one type or field.
+pub struct Domain {
+    /// The simplest first.
+    pub listed: Vec<Datum>,
+    /// How many of the first are the likeliest to show a fault.
+    pub edges: usize,
+    /// The type, if it has values that are not listed.
+    pub open: Option<TypeId>,
+    /// The first is a default. Flags tend to hide faults, so sampling favours it.
+    pub has_default: bool,
+}
+
+/// Makes domains for one rule.
+pub struct Values<'c> {
+    cx: &'c Context,
+    /// The numbers that the rule mentions.
+    pub hints: Vec<f64>,
+    known: FxHashMap<TypeId, Rc<Domain>>,
+    pub rng: Rng,
+}
+
+pub fn bit_width(ty: Type<'_>) -> Option<u32> {
+    let element = ty.element_type();
+    if element.is_index() { Some(64) } else { element.bit_width() }
+}
+
+impl<'c> Values<'c> {
+    pub fn new(cx: &'c Context, rule: Option<&SourceRule>) -> Values<'c> {
+        let mut hints = Vec::new();
+        if let Some(rule) = rule {
+            rule.rule.roots.iter().for_each(|root| literals(root, &mut hints));
+            let is_separator = |c: char| !c.is_alphanumeric() && c != '_' && c != '.';
+            let words = rule.natives.iter().flat_map(|(_, text)| text.split(is_separator));
+            hints.extend(words.flat_map(|word| word.split("..")).filter_map(number));
+        }
+        Values { cx, hints, known: FxHashMap::default(), rng: Rng::with_seed(0) }
+    }
+
+    /// A scalar or a splat with those bits.
+    fn with_bits(&self, ty: TypeId, bits: u128) -> Datum {
+        let attr = match self.cx.ty(ty).element_type().float_kind() {
+            Some(kind) => self.cx.float_attr(ty, Float::from_bits(kind, bits)),
+            None => self.cx.int_attr(ty, Int::new(bit_width(self.cx.ty(ty))?, bits)?),
+        };
+        attr.map(Attribute::id)
+    }
+
+    pub fn of_type(&mut self, ty: TypeId) -> Rc<Domain> {
+        if let Some(known) = self.known.get(&ty) {
+            return known.clone();
+        }
+        let view = self.cx.ty(ty);
+        let width = bit_width(view).unwrap_or(u32::MAX).clamp(1, Int::MAX_WIDTH);
+        let edges = match view.element_type().float_kind() {
+            Some(kind) => float_edges(kind, &self.hints),
+            None => int_edges(width, &self.hints),
+        };
+        let mut seen = FxHashSet::default();
+        let mut distinct = |bits: &u128| self.with_bits(ty, *bits).filter(|it| seen.insert(*it));
+        let mut listed: Vec<Datum> = edges.iter().filter_map(&mut distinct).map(Some).collect();
+        let edges = listed.len();
+        if width <= LISTED_BITS {
+            listed.extend((0..1 << width).filter_map(|bits| distinct(&bits)).map(Some));
+        }
+        let open = (width > LISTED_BITS || view.is_shaped()).then_some(ty);
+        let domain = Rc::new(Domain { listed, edges, open, has_default: false });
+        self.known.insert(ty, domain.clone());
+        domain
+    }
+
+    pub fn of_hole(&mut self, hole: &Hole, typing: &Typing) -> Rc<Domain> {
+        let field = hole.field.map(|(def, index)| &def.fields[index]);
+        let number = field.and_then(|field| match field.spelling {
+            Spelling::Number(ty) => Some(ty),
+            _ => None,
+        });
+        let ty = hole.ty.map(|slot| typing.of(slot)).or(number);
+        let is_optional = field.is_none_or(|field| field.optional && field.default.is_none());
+        let may_be_absent = is_optional && hole.present != Some(true);
+        let view = self.cx.ty(ty.unwrap_or(TypeId::I64));
+        let listed: Vec<Datum> = match (hole.fixed, ty) {
+            _ if hole.present == Some(false) => vec![None],
+            (Some(Fixed::Attr(attr)), _) => vec![Some(attr)],
+            (Some(Fixed::Int(value)), _) => {
+                let int = bit_width(view).and_then(|width| Int::fit(width, value));
+                int.and_then(|int| self.with_bits(view.id(), int.to_u128()))
+                    .map(Some)
+                    .into_iter()
+                    .collect()
+            }
+            (Some(Fixed::Float(value)), _) => {
+                let bits = view
+                    .element_type()
+                    .float_kind()
+                    .map(|kind| Float::from_f64(kind, value).to_bits());
+                bits.and_then(|bits| self.with_bits(view.id(), bits))
+                    .map(Some)
+                    .into_iter()
+                    .collect()
+            }
+            (None, Some(ty)) if !may_be_absent => return self.of_type(ty),
+            (None, _) => {
+                let spelled =
+                    self.spelled(field.map_or(Spelling::Attribute, |field| field.spelling));
+                let suits =
+                    |attr: &AttrId| field.is_none_or(|it| (it.accepts)(self.cx.attr(*attr)));
+                let default = field.and_then(|field| field.default).map(|make| make(self.cx));
+                let others =
+                    spelled.into_iter().filter(suits).filter(|attr| Some(*attr) != default);
+                let present = default.into_iter().chain(others).map(Some);
+                may_be_absent.then_some(None).into_iter().chain(present).collect()
+            }
+        };
+        let has_default = may_be_absent || field.is_some_and(|field| field.default.is_some());
+        Rc::new(Domain { edges: listed.len(), listed, open: None, has_default })
+    }
+
+    /// Attributes of the sort that is spelled so.
+    fn spelled(&mut self, spelling: Spelling) -> Vec<AttrId> {
+        let cx = self.cx;
+        match spelling {
+            Spelling::Keywords(cases) => enum_values(cases).map(|it| cases.write(cx, it)).collect(),
+            Spelling::Parametric(def) => match def().params {
+                [only] if matches!(only.spelling, Spelling::Keywords(_)) => {
+                    let wrap = |case: AttrId| cx.dialect_attr(def(), &[case]).id();
+                    self.spelled(only.spelling).into_iter().map(wrap).collect()
+                }
+                _ => Vec::new(),
+            },
+            Spelling::Number(ty) => self.of_type(ty).listed.iter().flatten().copied().collect(),
+            _ => {
+                let lists = [&[0_i32, 1][..], &[1, 0], &[]].into_iter().flat_map(|list| {
+                    let wide: Vec<i64> = list.iter().map(|item| (*item).into()).collect();
+                    [cx.i32_array(list), cx.i64_array(&wide)]
+                });
+                let plain = [cx.unit_attr(), cx.bool_attr(false), cx.bool_attr(true)];
+                let others = [cx.i64_attr(0), cx.i64_attr(1), cx.string_attr("a")];
+                plain.into_iter().chain(others).chain(lists).map(Attribute::id).collect()
+            }
+        }
+    }
+
+    /// A value at random: often an edge, or close to one of `near`, since guards and comparisons relate values.
+    pub fn sample(&mut self, domain: &Domain, near: &[Datum]) -> Datum {
+        let choice = if domain.has_default && self.rng.bool() { 1 } else { domain.edges };
+        let edge = domain.listed[self.rng.usize(..choice)];
+        let bits = |attr: AttrId| {
+            let attr = self.cx.attr(attr);
+            attr.as_int().map(|int| int.to_i128() as u128).or(attr.as_float().map(Float::to_bits))
+        };
+        let other = self.rng.choice(near).copied().flatten().and_then(bits);
+        let ty = edge.and_then(|edge| self.cx.attr(edge).ty());
+        let Some(ty) = ty.filter(|_| domain.edges < domain.listed.len() || domain.open.is_some())
+        else {
+            return edge;
+        };
+        let bits = match (self.rng.u8(..8), other) {
+            (0..=3, _) => return edge,
+            (4, _) if ty.is_shaped() => return self.mixed(ty).or(edge),
+            (4 | 5, Some(other)) => {
+                let related = [
+                    other,
+                    other,
+                    !other,
+                    other.wrapping_neg(),
+                    other.wrapping_add(1),
+                    other.wrapping_sub(1),
+                ];
+                related[self.rng.usize(..related.len())]
+            }
+            (6, _) => {
+                let power = 1_u128 << self.rng.u32(..bit_width(ty).unwrap_or(1).clamp(1, 128));
+                [power, power - 1, power.wrapping_neg()][self.rng.usize(..3)]
+            }
+            _ => self.rng.u128(..),
+        };
+        self.with_bits(ty.id(), bits).or(edge)
+    }
+
+    /// A constant whose elements differ.
+    fn mixed(&mut self, ty: Type<'_>) -> Datum {
+        let (domain, cx) = (self.of_type(ty.element_type().id()), self.cx);
+        let count = ty.element_count().filter(|count| *count <= 64)?;
+        let elements = (0..count).filter_map(|_| self.sample(&domain, &[])).map(|id| cx.attr(id));
+        cx.dense_attr(ty, elements.collect::<Vec<_>>()).map(Attribute::id)
+    }
+}
+
+fn literals(pat: &Pat, into: &mut Vec<f64>) {
+    match pat {
+        Pat::Int(Some(value)) => into.push(*value as f64),
+        Pat::Float(Some(value)) => into.push(*value),
+        _ => pat.children().into_iter().for_each(|child| literals(child, into)),
+    }
+}
+
+/// The value of a Rust literal.
+fn number(word: &str) -> Option<f64> {
+    let digits = word.split(['i', 'u']).next()?.replace('_', "");
+    match digits.strip_prefix("0x") {
+        Some(hex) => u128::from_str_radix(hex, 16).ok().map(|value| value as f64),
+        None => digits.split('f').next()?.parse().ok().filter(|value: &f64| value.is_finite()),
+    }
+}
+
+fn int_edges(width: u32, hints: &[f64]) -> Vec<u128> {
+    let (sign, width) = (1_u128 << (width - 1), u128::from(width));
+    let near_zero = [0, 1, u128::MAX, 2, u128::MAX - 1, 3];
+    let by_width = [sign, sign - 1, sign + 1, width - 1, width, 1 << (width / 2)];
+    let hinted = hints.iter().map(|hint| *hint as i128).flat_map(|hint| {
+        [hint, hint.wrapping_add(1), hint.wrapping_sub(1), hint.wrapping_neg()].map(|it| it as u128)
+    });
+    near_zero.into_iter().chain(by_width).chain(hinted).collect()
+}
+
+fn float_edges(kind: FloatKind, hints: &[f64]) -> Vec<u128> {
+    let bits = |value: f64| Float::from_f64(kind, value).to_bits();
+    let (one, infinity, sign) = (bits(1.0), bits(f64::INFINITY), bits(-0.0));
+    let least_normal = bits(2.0).saturating_sub(one);
+    let usual = [0.0, 1.0, f64::INFINITY, f64::NAN, 2.0, 0.5, 3.0, 0.1];
+    let extreme = [1, least_normal, infinity.saturating_sub(1), one + 1];
+    let positive = usual.iter().chain(hints).map(|value| bits(*value)).chain(extreme);
+    positive.flat_map(|bits| [bits, bits ^ sign]).collect()
+}
+
+/// Each case. Of flags: none, each one, each pair, and all.
+fn enum_values(def: &EnumDef) -> impl Iterator<Item = u64> {
+    let mut values: Vec<u64> = def.cases.iter().map(|(_, value)| *value).collect();
+    if def.separator.is_some() {
+        let flags: Vec<u64> = values.iter().copied().filter(|it| it.is_power_of_two()).collect();
+        values.extend(flags.iter().flat_map(|a| flags.iter().map(move |b| a | b)));
+        values.extend([0, flags.iter().fold(0, |all, flag| all | flag)]);
+        values.sort_by_key(|value| (value.count_ones(), *value));
+        values.dedup();
+    }
+    values.into_iter()
+}

@@ -1,0 +1,118 @@
+//! `--explain`, `--trace`, `--stats` and `--max-rewrites`.
+
+use std::fmt::Write as _;
+use std::io::Write;
+use std::sync::mpsc;
+
+use drr::inspect::{Explanation, Observer};
+use drr::text::{Diagnostic, Severity, SourceFile};
+use drr::{Context, Greedy, Module, Op, Report, RewriteError, RuleSet, Walk};
+
+use crate::flags::Flags;
+
+/// The driver that the flags choose.
+pub(crate) enum Driver<'a> {
+    Greedy(Greedy<Vec<&'a dyn RuleSet>>),
+    Walk(Walk<Vec<&'a dyn RuleSet>>),
+}
+
+impl<'a> Driver<'a> {
+    pub fn new(flags: &Flags, sets: Vec<&'a dyn RuleSet>) -> Driver<'a> {
+        if flags.walk {
+            Driver::Walk(Walk::new(sets).threads(flags.threads))
+        } else {
+            Driver::Greedy(Greedy::new(sets).threads(flags.threads))
+        }
+    }
+
+    fn run_with(
+        &self,
+        module: &mut Module,
+        observer: Option<Observer<'_>>,
+    ) -> Result<Report, RewriteError> {
+        match (self, observer) {
+            (Driver::Greedy(driver), None) => driver.run(module),
+            (Driver::Walk(driver), None) => driver.run(module),
+            (Driver::Greedy(driver), Some(observer)) => driver.run_observed(module, observer),
+            (Driver::Walk(driver), Some(observer)) => driver.run_observed(module, observer),
+        }
+    }
+
+    /// Rewrites, and writes the trace and the statistics to `log`. A log that cannot be written does not fail the run.
+    pub fn run(
+        &self,
+        flags: &Flags,
+        module: &mut Module,
+        log: &mut dyn Write,
+    ) -> Result<Report, RewriteError> {
+        let limited = flags.max_rewrites.map(|limit| Observer::new().max_rewrites(limit));
+        let report = if flags.trace {
+            // The listener must be `Send`, which the log need not be.
+            let (sender, lines) = mpsc::channel();
+            let observer = limited
+                .unwrap_or_default()
+                .listener(move |event| _ = sender.send(event.to_string()));
+            let outcome = self.run_with(module, Some(observer));
+            lines.iter().for_each(|line| _ = writeln!(log, "{line}"));
+            outcome?
+        } else {
+            self.run_with(module, limited)?
+        };
+        if flags.stats {
+            _ = write!(log, "{}", statistics(&report));
+        }
+        Ok(report)
+    }
+
+    fn explain_op(&self, op: Op<'_>) -> Result<Explanation, RewriteError> {
+        match self {
+            Driver::Greedy(driver) => driver.explain(op),
+            Driver::Walk(driver) => driver.explain(op),
+        }
+    }
+
+    /// Explains the op at a line and column or, without a column, the first that starts in the line.
+    pub fn explain(
+        &self,
+        cx: &Context,
+        source: &SourceFile<'_>,
+        (line, column): Place,
+    ) -> Result<Option<Explanation>, Vec<Diagnostic>> {
+        let (module, index) = source
+            .parse_indexed(cx)
+            .map_err(|error| error.diagnostics().cloned().collect::<Vec<_>>())?;
+        let offset = source.offset(line, column.unwrap_or(1));
+        let found = offset.and_then(|offset| {
+            let first = index.ops().partition_point(|op| op.whole.start < offset);
+            let starting =
+                index.ops().get(first).filter(|op| source.position(op.whole.start).0 == line);
+            starting.filter(|_| column.is_none()).or_else(|| index.op_at(offset))
+        });
+        let Some(op) = found.and_then(|found| module.op(found.op).ok()) else { return Ok(None) };
+        let fault = |error| vec![source.diagnostic(Severity::Error, offset.unwrap_or(0), error)];
+        self.explain_op(op).map(Some).map_err(fault)
+    }
+}
+
+/// A line, and perhaps a column.
+pub(crate) type Place = (u32, Option<u32>);
+
+pub(crate) fn parse_place(text: &str) -> Result<Place, std::num::ParseIntError> {
+    let number = |text: &str| text.parse::<std::num::NonZeroU32>().map(u32::from);
+    match text.split_once(':') {
+        Some((line, column)) => Ok((number(line)?, Some(number(column)?))),
+        None => Ok((number(text)?, None)),
+    }
+}
+
+/// The rules that fired, most often first, and then the others.
+fn statistics(report: &Report) -> String {
+    let mut rules: Vec<(&str, u64)> = report.rules().collect();
+    rules.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    let mut out = format!("{report}\n");
+    for (name, count) in rules {
+        let count = if count == 0 { "never".to_owned() } else { count.to_string() };
+        _ = writeln!(out, "{count:>9}  {}", name.escape_debug());
+    }
+    out
+}

@@ -1,0 +1,67 @@
+//! The methods with which a driver explains itself, and is watched.
+
+use super::{Driver, Greedy, Options, Report, Walk, schedule};
+use crate::inspect::{Explanation, Observer, Trial};
+use crate::{Module, Op, RewriteError, RuleSet, eval};
+
+impl<S: RuleSet> Driver<S> {
+    fn explain(&self, op: Op<'_>) -> Result<Explanation, RewriteError> {
+        let trial = Trial::with_overrides(op.context(), &self.rules, &self.overrides)?;
+        let disabled = self.overrides.iter().filter(|(_, benefit)| benefit.is_none());
+        let mut explanation =
+            trial.explain(op, &disabled.map(|it| it.0.as_str()).collect::<Vec<_>>());
+        let is_idle = op.is_pure() && op.def().is_some_and(|def| !def.terminator);
+        if self.options.greedy && is_idle && !op.is_used() {
+            explanation.note = Some("nothing uses it, so it is removed before any rule is tried");
+        } else if self.options.fold
+            && is_idle
+            && op.operands().len() > 0
+            && eval::fold(op).is_some()
+        {
+            explanation.note =
+                Some("its operands are constants, so it is folded before any rule is tried");
+        }
+        Ok(explanation)
+    }
+
+    fn run_observed(
+        &self,
+        module: &mut Module,
+        observer: Observer<'_>,
+    ) -> Result<Report, RewriteError> {
+        let trial = Trial::with_overrides(module.context(), &self.rules, &self.overrides)?;
+        let options = Options { threads: 1, ..self.options };
+        trial.observed(module, observer, |module, sets| {
+            schedule::run(module, sets, &trial.linked, options)
+        })
+    }
+}
+
+macro_rules! inspecting_methods {
+    ($($driver:ident),*) => {$(
+        impl<S: RuleSet> $driver<S> {
+            /// Tells what each rule that could start at `op` makes of it, in the module as it is now. It tries them on
+            /// copies of the module, so their Rust code runs.
+            ///
+            /// # Errors
+            /// If the rules do not suit the context.
+            pub fn explain(&self, op: Op<'_>) -> Result<Explanation, RewriteError> {
+                self.0.explain(op)
+            }
+
+            /// As [`run`](Self::run), on one thread, with a listener or a limit on rewrites.
+            ///
+            /// # Errors
+            /// As [`run`](Self::run).
+            pub fn run_observed(
+                &self,
+                module: &mut Module,
+                observer: Observer<'_>,
+            ) -> Result<Report, RewriteError> {
+                self.0.run_observed(module, observer)
+            }
+        }
+    )*};
+}
+
+inspecting_methods!(Greedy, Walk);

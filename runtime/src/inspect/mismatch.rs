@@ -1,0 +1,218 @@
+//! Putting a step that failed into words.
+
+use drr_compiler::pattern::{Constant, Sort};
+use drr_compiler::plan::{Arg, Reg};
+use drr_compiler::primitive::Primitive as P;
+use drr_compiler::{NONE, Word};
+
+use super::stepper::Stepper;
+use super::{inert, position};
+use crate::def::{FieldDef, Spelling};
+use crate::ir::Ix;
+use crate::rewrite::Machine;
+use crate::text::LastingNames;
+use crate::{Op, verify};
+
+pub(super) struct Narrator<'a> {
+    pub(super) stepper: &'a Stepper<'a>,
+    pub(super) machine: &'a Machine<'a>,
+    pub(super) constants: &'a [Constant],
+    pub(super) names: &'a mut LastingNames,
+}
+
+impl<'a> Narrator<'a> {
+    fn word(&self, arg: Arg) -> Word {
+        self.stepper.word(arg).unwrap_or(NONE)
+    }
+
+    /// The op that `arg` is, or is a result of.
+    fn op(&self, arg: Arg) -> Option<Op<'a>> {
+        let (arena, ix) = (self.machine.arena(), Ix(self.word(arg)).some()?);
+        let op = if arena[ix].is_op() { ix } else { arena.defining_op(ix).some()? };
+        Some(self.machine.op_at(op))
+    }
+
+    fn text(&self, arg: Arg) -> String {
+        let Arg::Const(id) = arg else { return self.word(arg).to_string() };
+        inert(&self.constants[id.0 as usize].text())
+    }
+
+    /// Where `arg` stands in the program.
+    fn place(&self, arg: Arg) -> String {
+        let owner = |args: &[Arg]| match self.op(args[0]) {
+            Some(op) if args[0] != Arg::Reg(Reg::ROOT) => format!("the `{}`", inert(op.name())),
+            _ => "this op".to_owned(),
+        };
+        let Some((primitive, args)) = self.stepper.origin(arg) else {
+            let is_root = arg == Arg::Reg(Reg::ROOT);
+            return if is_root { "this op" } else { "what the rule gives" }.to_owned();
+        };
+        match primitive {
+            P::Operand => format!("operand {} of {}", self.word(args[1]), owner(args)),
+            P::Result => format!("result {} of {}", self.word(args[1]), owner(args)),
+            P::Operands | P::OperandGroup | P::OperandSegment => {
+                format!("the operands of {}", owner(args))
+            }
+            P::Results | P::ResultGroup | P::ResultSegment => {
+                format!("the results of {}", owner(args))
+            }
+            P::Regions => format!("the regions of {}", owner(args)),
+            P::Successors => format!("the successors of {}", owner(args)),
+            P::Field => {
+                format!("`{}` of {}", self.field(arg).map_or("a field", |it| it.name), owner(args))
+            }
+            P::Attribute => format!("`{}` of {}", self.text(args[1]), owner(args)),
+            P::TypeOf | P::AttrType => format!("the type of {}", self.place(args[0])),
+            P::TypesOf => format!("the types of {}", self.place(args[0])),
+            P::ElementOf => format!("the elements of {}", self.place(args[0])),
+            P::BoolLike => format!("`i1` in the shape of {}", self.place(args[0])),
+            P::Length => format!("the number of {}", self.place(args[0])),
+            P::Item => format!("item {} of {}", self.word(args[1]), self.place(args[0])),
+            P::ItemFromEnd | P::Only => format!("one of {}", self.place(args[0])),
+            P::User => "another user of a matched value".to_owned(),
+            P::Constant | P::DefiningOp | P::Slice | P::Without => self.place(args[0]),
+            _ => "what the rule builds".to_owned(),
+        }
+    }
+
+    /// Where the op or argument from which `arg` was read came from.
+    fn position(&self, arg: Arg) -> Option<String> {
+        match (self.stepper.sort(arg)?, Ix(self.word(arg)).some()) {
+            (Sort::Op | Sort::Value, Some(ix)) => position(
+                self.op(arg).map_or_else(|| self.machine.value_at(ix).location(), Op::location),
+            ),
+            _ => self.position(*self.stepper.origin(arg)?.1.first()?),
+        }
+    }
+
+    /// The declaration of the field that `arg` was read from.
+    fn field(&self, arg: Arg) -> Option<&'static FieldDef> {
+        let (P::Field, args) = self.stepper.origin(arg)? else { return None };
+        self.op(args[0])?.def()?.fields.get(self.word(args[1]) as usize)
+    }
+
+    fn show(&mut self, word: Word, sort: Sort) -> String {
+        let machine = self.machine;
+        match (sort, sort.item()) {
+            (_, Some(item)) => {
+                let items = machine.view_list(word).iter().map(|word| self.show(*word, item));
+                format!("[{}]", items.collect::<Vec<_>>().join(", "))
+            }
+            (Sort::Number, _) => word.to_string(),
+            _ if word == NONE => "nothing".to_owned(),
+            (Sort::Op | Sort::Value, _) => match self.op(Arg::Word(word)) {
+                Some(op) if sort == Sort::Op || op.results().len() == 1 => {
+                    format!("`{}`", self.names.op(op))
+                }
+                Some(op) => {
+                    let index = machine.value_at(Ix(word)).index();
+                    format!("result {index} of `{}`", self.names.op(op))
+                }
+                None => {
+                    let value = machine.value_at(Ix(word));
+                    format!("the argument `{}: {}`", self.names.value(value), value.ty())
+                }
+            },
+            (Sort::Type, _) => format!("`{}`", machine.ty(word)),
+            (Sort::Attr, _) => {
+                machine.attr(word).map_or_else(String::new, |attr| format!("`{attr}`"))
+            }
+            _ => "something else".to_owned(),
+        }
+    }
+
+    /// What `arg` holds.
+    pub(super) fn shown(&mut self, arg: Arg) -> Option<String> {
+        self.shown_in(arg, self.stepper.word(arg)?)
+    }
+
+    /// A word, as it would read in the place of `arg`.
+    fn shown_in(&mut self, arg: Arg, word: Word) -> Option<String> {
+        if let Some(Spelling::Keywords(cases)) = self.field(arg).map(|field| field.spelling)
+            && let Some(case) = self.machine.attr(word).and_then(|attr| cases.read(attr))
+        {
+            return Some(format!("`{}`", std::fmt::from_fn(|f| cases.spell(case, f))));
+        }
+        Some(self.show(word, self.stepper.sort(arg)?))
+    }
+
+    fn expected(&mut self, what: &str, arg: Arg) -> String {
+        let found = self.shown(arg).unwrap_or_else(|| "something else".to_owned());
+        let at = self.position(arg).map(|at| format!(" at {at}")).unwrap_or_default();
+        format!("for {}, expected {what}\nfound {found}{at}", self.place(arg))
+    }
+
+    fn integer(&self, args: &[Arg]) -> i128 {
+        args.iter().rev().fold(0, |high, arg| high << 32 | i128::from(self.word(*arg)))
+    }
+
+    /// Why a call failed. One that builds may have arguments that are not known.
+    pub(super) fn failure(&mut self, primitive: P, args: &[Arg]) -> String {
+        let float = |this: &Self| f64::from_bits(this.integer(&args[1..]) as u64);
+        let what = match primitive {
+            P::IsKind => format!("`{}`", self.text(args[1])),
+            P::DefiningOp => "the result of an op".to_owned(),
+            P::Constant => "a constant".to_owned(),
+            P::IsInt => "an integer of at most 128 bits, or a splat".to_owned(),
+            P::IsFloat => "a float, or a splat".to_owned(),
+            P::IntIs => format!("the integer {}", self.integer(&args[1..])),
+            P::FloatIs => format!("the float {:?}", float(self)),
+            P::IntAttr => format!("a type that the integer {} fits", self.integer(&args[1..])),
+            P::FloatAttr => format!("a type for the float {:?}", float(self)),
+            P::OperandCountIs => format!("an operand count of {}", self.word(args[1])),
+            P::ResultCountIs => format!("a result count of {}", self.word(args[1])),
+            P::AtLeast => format!("at least {}", self.word(args[1])),
+            P::Satisfies | P::AllSatisfy => format!("`{}`", self.text(args[1])),
+            P::HasOneUser => "an op with one user".to_owned(),
+            P::IsUnused => "no use".to_owned(),
+            P::FirstUse => "a use by another root".to_owned(),
+            P::AttrType => "an attribute with a type".to_owned(),
+            P::Differ if args[1] == Arg::NONE => "something".to_owned(),
+            P::Differ => "an op that is not a root already".to_owned(),
+            P::Equal | P::ListsEqual if !matches!(args[1], Arg::Reg(_)) => {
+                self.shown_in(args[0], self.word(args[1])).unwrap_or_else(|| self.text(args[1]))
+            }
+            P::Equal | P::ListsEqual => {
+                let first = self.shown(args[0]).unwrap_or_else(|| self.text(args[0]));
+                return self
+                    .expected(&format!("the same as {}: {first}", self.place(args[0])), args[1]);
+            }
+            P::OperandGroup
+            | P::ResultGroup
+            | P::OperandSegment
+            | P::ResultSegment
+            | P::Only
+            | P::Slice => "as many values as the pattern has".to_owned(),
+            _ => return self.unfit(primitive, args),
+        };
+        self.expected(&what, args[0])
+    }
+
+    /// Why what the rule builds cannot be used.
+    fn unfit(&self, primitive: P, args: &[Arg]) -> String {
+        let ty = |arg: Arg| Some(self.machine.value_at(Ix(self.stepper.word(arg)?)).ty());
+        match primitive {
+            P::Verify => match self.op(args[0]).map(|op| (op, verify::check_op(op))) {
+                Some((op, Err(problem))) => {
+                    format!(
+                        "the `{}` that it builds would be invalid: it {problem}",
+                        inert(op.name())
+                    )
+                }
+                _ => "an op that it builds would be invalid".to_owned(),
+            },
+            P::CanReplace => match ty(args[0]).zip(ty(args[1])) {
+                Some((old, new)) => {
+                    format!("it would replace a value of type `{old}` with one of type `{new}`")
+                }
+                None => "its replacement would have another type".to_owned(),
+            },
+            P::BuildConstant => "a constant that it builds would be invalid".to_owned(),
+            P::InferResults | P::RequireResults => {
+                "an op that it builds has no result type".to_owned()
+            }
+            P::MoveRegions => "a region cannot move to the op that it builds".to_owned(),
+            _ => "what it builds would be invalid here, or would change nothing".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! The patterns behind a matcher.
+
+use std::borrow::Cow;
+
+use drr_compiler::Word;
+use drr_compiler::description::{Description, SourceRule};
+use drr_compiler::pattern::Constant;
+use drr_compiler::summary::Summary;
+
+use crate::interpreter::Natives;
+use crate::rewrite::{Origin, Tables};
+
+/// The patterns of one part of a set.
+pub struct Source<'r> {
+    /// Each with where it starts in the matcher, in ascending order.
+    rules: Cow<'r, [(Word, SourceRule)]>,
+    /// By id.
+    pub constants: Cow<'r, [Constant]>,
+    /// For a macro's set, how to make its constants.
+    pub tables: Option<&'static Tables>,
+    /// How many words of the frame come before the constants.
+    pub(super) registers: u32,
+    /// A macro's native code cannot be called apart from its rule.
+    pub(super) natives: Option<&'r (dyn Natives + Sync)>,
+}
+
+impl<'r> Source<'r> {
+    pub(super) fn new(origin: Origin<'r>) -> Option<Source<'r>> {
+        match origin {
+            Origin::Macro { description, tables, .. } => {
+                let Description { constants, rules } = Description::decode(description)?;
+                let entries = Summary::decode(tables.summaries).map(|summary| summary.entry);
+                Some(Source {
+                    rules: entries.zip(rules).collect(),
+                    constants: constants.into(),
+                    tables: Some(tables),
+                    registers: tables.registers,
+                    natives: None,
+                })
+            }
+            Origin::Loaded { rules, constants, registers, natives } => Some(Source {
+                rules: rules.into(),
+                constants: constants.into(),
+                tables: None,
+                registers,
+                natives: Some(natives),
+            }),
+            Origin::Other(_) => None,
+        }
+    }
+
+    pub(super) fn rule_at(&self, entry: Word) -> Option<&SourceRule> {
+        let at = self.rules.binary_search_by_key(&entry, |(entry, _)| *entry).ok()?;
+        Some(&self.rules[at].1)
+    }
+}

@@ -1,0 +1,135 @@
+//! `drr-check` finds unsound rules of many kinds, and passes their sound counterparts.
+
+use drr::{Context, RuleSet};
+use drr_check::{Error, Failure, Problem, Verdict, check, check_with};
+use drr_dialects::arith::{FastMath, IntPredicate, Overflow};
+
+fn failures(rules: impl RuleSet) -> (Vec<Failure>, String) {
+    match check(&Context::new(), rules) {
+        Err(Error::Failed { failures, report }) => (failures, report.to_string()),
+        other => panic!("expected failures, got {other:?}"),
+    }
+}
+
+drr::rules! {
+    use drr_dialects::arith::*;
+
+    struct Unsound;
+
+    rule kept_nsw: AddI(AddI(x, Int(a)), Int(b)) { overflow } => AddI(x, Int(a + b)) { overflow };
+    rule signed_shift: DivSI(x, Int(c)) if let Some(n) = c.exact_log2() => ShRSI(x, Int(n));
+    rule signed_compare: CmpI(_, 0) { predicate: Sge } => true;
+    rule only_at_i1: CmpI(MinSI(_, 0), 1) { predicate: Slt } => true;
+    rule shift_past_width: ShLI(ShLI(x, Int(a)), Int(b)) => ShLI(x, Int(a + b));
+    rule lossy_cast: ExtSI(TruncI(x)) => x;
+    rule lossy_index: IndexCast(IndexCast(x)) => x;
+    rule lossy_float: FPToSI(SIToFP(x)) => x;
+    rule negative_zero: AddF(x, 0.0) => x;
+    rule not_a_number: SubF(x, x) => 0.0;
+    rule rounding: DivF(x, 3.0) => MulF(x, 0.3333333333333333);
+    rule spreads_poison: Select(c, x, false) => AndI(c, x);
+    rule new_division: SubI(x, x) => RemUI(x, x);
+    rule one_alternative: AndI(x, x) | OrI(x, x) | XOrI(x, x) => x;
+    rule one_case: CmpI(x, x) { predicate } if predicate != IntPredicate::Ne => true;
+    rule one_constant: OrI(x, Int(c)) if c.is_zero() || c.to_u128() == 123_456 => x;
+    rule only_when_wide: ShRUI(_, Int(c)) if c.uge(32) => 0;
+    rule wrong_result: MulSIExtended(x, 1) => (x, 0);
+}
+
+#[test]
+fn finds_each_kind_of_unsound_rule() {
+    let (failures, others) = failures(Unsound);
+    assert_eq!(others, "0 passed, 0 not checked");
+    let line = |failure: &Failure| match &failure.problem {
+        Problem::Differs { inputs, before, after, .. } => {
+            format!("{}: {inputs:?} gave {before:?}, now {after:?}\n", failure.rule)
+        }
+        _ => panic!("{failure}"),
+    };
+    insta::assert_snapshot!(failures.iter().map(line).collect::<String>());
+    let kept = failures.iter().find(|failure| failure.rule == "kept_nsw").unwrap();
+    insta::assert_snapshot!(kept);
+}
+
+drr::rules! {
+    use drr_dialects::arith::*;
+
+    #[bytecode]
+    struct Sound;
+
+    rule add_consts: AddI(AddI(x, Int(a)), Int(b)) => AddI(x, Int(a + b));
+    rule defines_division: DivUI(x, x) => 1;
+    rule negative_zero: AddF(x, -0.0) => x;
+    rule no_signed_zeros: AddF(x, 0.0) { fastmath } if fastmath.contains(FastMath::Nsz) => x;
+    rule cast: TruncI(ExtSI(x) | ExtUI(x)) => x;
+    rule low_half: MulSIExtended(x, y) => (MulI(x, y), _);
+    rule no_wrap: DivUI(MulI(x, y) { overflow }, y) if overflow.contains(Overflow::Nuw) => x;
+    rule odd_width: SubI(x: i7, x) => 0;
+}
+
+#[test]
+fn passes_sound_rules() {
+    let report = check(&Context::new(), Sound).unwrap();
+    assert_eq!(report.to_string(), "8 passed, 0 not checked");
+    let (_, verdict) = report.rules().find(|(name, _)| *name == "add_consts").unwrap();
+    assert!(matches!(verdict, Verdict::Passed { exhaustive_to: Some(4), .. }), "{report:#}");
+}
+
+drr::rules! {
+    use drr_dialects::arith::*;
+
+    struct Seesaw;
+
+    rule to_shift: MulI(x, Int(c)) if let Some(n) = c.exact_log2() => ShLI(x, Int(n));
+    rule to_product: ShLI(x, Int(n)) => MulI(x, Int(n.with_bits(1) << n));
+    rule bystander: SubI(x, x) => 0;
+}
+
+#[test]
+fn names_rules_that_undo_each_other() {
+    let (failures, others) = failures(Seesaw);
+    let cycle = Problem::Cycle(vec!["to_shift".to_owned(), "to_product".to_owned()]);
+    assert_eq!(failures.iter().map(|it| &it.problem).collect::<Vec<_>>(), [&cycle]);
+    assert_eq!(others, "1 passed, 0 not checked");
+}
+
+drr::rules! {
+    use drr_dialects::arith::*;
+
+    struct OutOfReach;
+
+    rule opaque: "demo.copy"(x) => x;
+    rule builds_opaque: OrI(x, x) => "demo.copy"(x): { x.ty() };
+    rule picky: SubI(x, y) if y.defining_op().is_some_and(|op| op.name() == "arith.xori") => x;
+}
+
+#[test]
+fn lists_what_it_cannot_check() {
+    insta::assert_snapshot!(check(&Context::new(), OutOfReach).unwrap());
+}
+
+#[test]
+fn tries_the_programs_that_it_is_given() {
+    let program = |other: &str| {
+        format!(
+            "func.func @f(%x: i8, %y: i8) -> i8 {{
+               %0 = arith.xori %y, {other} : i8
+               %1 = arith.subi %x, %0 : i8
+               return %1 : i8
+             }}"
+        )
+    };
+    let with = |text: &str| check_with(&Context::new(), OutOfReach, &[text]);
+    assert_eq!(with(&program("%y")).unwrap().passed(), 1);
+    assert!(matches!(with(&program("%x")), Err(Error::Failed { .. })));
+    assert!(matches!(with(&program("%z")), Err(Error::Program(_))));
+}
+
+#[test]
+fn passes_every_shipped_arith_rule() {
+    let report = check(&Context::new(), drr_dialects::canonical::exact_arith()).unwrap();
+    assert!(report.passed() > 0 && report.not_checked().is_empty(), "{report}");
+
+    let relaxed = check(&Context::new(), drr_dialects::canonical::Relaxed).unwrap();
+    assert_eq!(relaxed.not_checked(), ["skip_rounding"], "only it needs `contract`: {relaxed}");
+}
