@@ -8,5 +8,6 @@ mod inspect;
 mod language;
 mod numbers;
 mod pdl;
+mod tensor;
 mod ui;
 mod verifier;

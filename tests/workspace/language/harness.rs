@@ -78,7 +78,7 @@ pub fn assert_terms(module: &Module, expected: &str) {
     assert_eq!(print(module), print(&function(&mlir(expected))), "expected {expected}");
 }
 
-fn print_op(op: Op<'_>) -> String {
+pub fn print_op(op: Op<'_>) -> String {
     let print = |value: Value<'_>| {
         let source = value.defining_op().map_or("argument".to_owned(), print_op);
         format!("{source}#{}:{}", value.index(), value.ty())
@@ -103,7 +103,7 @@ struct Writer {
 }
 
 /// `text` before and after the first `separator` that is outside brackets.
-fn cut(text: &str, separator: char) -> (&str, &str) {
+pub fn cut(text: &str, separator: char) -> (&str, &str) {
     let mut depth = 0;
     for (at, next) in text.char_indices() {
         if next == separator && depth == 0 {

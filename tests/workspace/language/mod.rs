@@ -1,7 +1,7 @@
 //! Every form of `rules!`, through both back ends.
 
 #[macro_use]
-mod harness;
+pub mod harness;
 
 mod guarantees;
 mod patterns;
