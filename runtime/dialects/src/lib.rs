@@ -21,3 +21,7 @@ struct RulesManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/from-mlir.md")]
 struct FromMlirManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/text.md")]
+struct TextManual;

@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 
 use drr::text::{Diagnostic, Severity, SourceFile};
-use drr::{Attribute, Context, Module, RewriteError, RuleSet};
+use drr::{Context, Module, RewriteError, RuleSet};
 
 use crate::flags::{Emit, Flags, SPLIT_MARKER};
 use crate::inspect::Driver;
@@ -99,38 +99,27 @@ fn process(
     let mut module =
         source.parse(cx).map_err(|error| error.diagnostics().cloned().collect::<Vec<_>>())?;
     let Some(rewrite) = rewrite else { return Ok(module) };
-    let report = rewrite(&mut module).map_err(|error| vec![rewrite_fault(cx, source, &error)])?;
+    let report = rewrite(&mut module).map_err(|error| vec![fault(source, &error.to_string())])?;
     if let Some(Err(error)) = report.changed().then(|| module.verify()) {
-        let location = module.op(error.op()).ok().map(drr::Op::location);
-        return Err(vec![fault_at(
-            source,
-            location,
-            &format!("after rewriting, {}", error.message()),
-        )]);
+        let range = module.op(error.op()).ok().and_then(|op| op.location().file_range());
+        let here = range.filter(|range| range.file.as_str() == Some(source.name()));
+        let offset = here.and_then(|range| source.offset(range.line, range.column)).unwrap_or(0);
+        let message = format!("after rewriting, {}", error.message());
+        return Err(vec![source.diagnostic(Severity::Error, offset, message)]);
     }
     Ok(module)
 }
 
-fn rewrite_fault(cx: &Context, source: &SourceFile<'_>, error: &RewriteError) -> Diagnostic {
-    let message = error.to_string();
-    if let RewriteError::Refused { location, .. } | RewriteError::Diverged { location, .. } = error
-        && let Some(rest) = message.strip_prefix(location.as_str())
-    {
-        return fault_at(source, cx.parse_attr(location).ok(), rest.trim_start_matches([':', ' ']));
-    }
-    fault_at(source, None, &message)
-}
-
-/// An error at `location` if that is in `source`, and otherwise at its start.
-fn fault_at(source: &SourceFile<'_>, location: Option<Attribute<'_>>, message: &str) -> Diagnostic {
-    let here = location
-        .and_then(Attribute::file_range)
-        .filter(|range| range.file.as_str() == Some(source.name()));
-    match (here.and_then(|range| source.offset(range.line, range.column)), location) {
-        (Some(offset), _) => source.diagnostic(Severity::Error, offset, message),
-        (None, Some(location)) => {
-            source.diagnostic(Severity::Error, 0, format_args!("{location}: {message}"))
-        }
-        (None, None) => source.diagnostic(Severity::Error, 0, message),
-    }
+/// An error from a message that starts with `file:line:column: `. It is at that place if that is in `source`, and
+/// otherwise at its start.
+fn fault(source: &SourceFile<'_>, message: &str) -> Diagnostic {
+    let placed = || {
+        let (place, rest) = message
+            .strip_prefix(&format!("{}:", source.name().escape_debug()))?
+            .split_once(": ")?;
+        let (line, column) = place.split_once(':')?;
+        Some((source.offset(line.parse().ok()?, column.parse().ok()?)?, rest))
+    };
+    let (offset, message) = placed().unwrap_or((0, message));
+    source.diagnostic(Severity::Error, offset, message)
 }

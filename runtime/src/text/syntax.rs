@@ -20,7 +20,7 @@ pub struct Syntax {
 
 type ParseHook = fn(&mut OpParser<'_>) -> Result<(), SyntaxError>;
 type PrintHook = fn(&mut OpPrinter<'_>, Op<'_>);
-type NameHook = fn(Op<'_>, Value<'_>) -> Option<Cow<'static, str>>;
+pub(super) type NameHook = fn(Op<'_>, Value<'_>) -> Option<Cow<'static, str>>;
 
 impl Syntax {
     /// The generic form only.

@@ -25,8 +25,10 @@ pub(in crate::text) fn fits_after_dot(cx: &crate::Context, body: &str) -> bool {
         let mut parser = Parser::new(cx, &crate::text::SourceFile::new("", rest), false);
         parser.skip_bracketed(false, |_, _| {}).is_ok() && parser.cursor.last_end == rest.len()
     };
-    body.starts_with(|c: char| c.is_ascii_alphabetic())
-        && (rest.is_empty() || (rest.starts_with('<') && is_one_bracket()))
+    // In brackets, a last `-` would make an arrow of the `>`.
+    body.ends_with('-')
+        || body.starts_with(|c: char| c.is_ascii_alphabetic())
+            && (rest.is_empty() || (rest.starts_with('<') && is_one_bracket()))
 }
 
 impl<'a> Parser<'a> {
@@ -200,9 +202,7 @@ impl<'a> Parser<'a> {
                 b'"' => at = self.string_end(at)?.0 - 1,
                 b'#' | b'!' => on_name(self, at),
                 b'\n' => self.start_line(at + 1),
-                b'/' if comments && self.byte(at + 1) == b'/' => {
-                    at = self.run_end(at, |byte| byte != b'\n') - 1
-                }
+                b'/' if comments && self.byte(at + 1) == b'/' => at = self.comment_end(at) - 1,
                 b'/' => {}
                 b'>' if self.byte(at - 1) == b'-' => {}
                 // A comparison, as in an integer set.

@@ -122,13 +122,15 @@ impl<'a> Parser<'a> {
                     at += 1;
                     self.start_line(at);
                 }
-                b'/' if self.byte(at + 1) == b'/' => {
-                    at += self.text[at..].find('\n').unwrap_or(self.text.len() - at)
-                }
+                b'/' if self.byte(at + 1) == b'/' => at = self.comment_end(at),
                 _ => break,
             }
         }
         self.cursor.at = at;
+    }
+
+    pub(super) fn comment_end(&self, start: usize) -> usize {
+        self.run_end(start, |byte| !matches!(byte, b'\n' | b'\r'))
     }
 
     #[inline]

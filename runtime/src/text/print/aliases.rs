@@ -41,6 +41,7 @@ pub(super) struct Alias {
 pub(super) struct Aliases {
     list: Vec<Alias>,
     of: FxHashMap<Item, usize>,
+    pinned: FxHashMap<String, Item>,
     distinct: FxHashMap<AttrId, u64>,
 }
 
@@ -61,7 +62,7 @@ impl Aliases {
     /// The name to use for `item` where text had called it `written`.
     pub fn mention<'a>(&'a self, item: Item, written: &'a str) -> &'a str {
         match self.of.get(&item).map(|&index| &self.list[index]) {
-            Some(alias) if !alias.synonyms.iter().any(|synonym| synonym == written) => &alias.name,
+            Some(alias) if self.pinned.get(written) != Some(&item) => &alias.name,
             _ => written,
         }
     }
@@ -174,6 +175,7 @@ impl Survey {
         let (mut aliases, mut counts) = (Aliases::default(), FxHashMap::<&str, usize>::default());
         for (_, stem, _, item, replaces) in chosen {
             let mut synonyms = pins.remove(&item).unwrap_or_default();
+            aliases.pinned.extend(synonyms.iter().map(|name| (name.clone(), item)));
             let mut name = if synonyms.is_empty() { String::new() } else { synonyms.remove(0) };
             while name.is_empty() {
                 let count = counts.entry(stem).or_default();

@@ -14,6 +14,7 @@ pub(crate) use lasting::LastingNames;
 
 use super::Printer;
 use crate::ir::{Arena, Ix, Slot};
+use crate::text::syntax::NameHook;
 use crate::text::{continues_name, with_stack};
 use crate::{Block, Op, Region, Value};
 
@@ -128,11 +129,11 @@ impl Namer {
             table.resize(table.len() + region.arena.nodes.len(), Name::default());
             table.len() - region.arena.nodes.len()
         });
-        let mut holders = Vec::new();
+        let (hook, mut holders) = (self.hook(owner), Vec::new());
         for (number, block) in region.blocks().enumerate() {
             self.names.table[start + block.ix.index()].id = number as u32;
             for argument in block.arguments() {
-                let name = self.suggested(owner, argument);
+                let name = self.suggested(hook, owner, argument);
                 self.names.table[start + argument.ix.index()] = name
                     .unwrap_or_else(|| if number == 0 { self.argument() } else { self.number() });
             }
@@ -147,9 +148,9 @@ impl Namer {
     /// A result with a name of its own starts a group, and any other joins the one before it.
     #[inline]
     fn results(&mut self, op: Op<'_>, start: usize) {
-        let mut previous: Option<usize> = None;
+        let (hook, mut previous) = (self.hook(op), None::<usize>);
         for result in op.results() {
-            let name = match (self.suggested(op, result), previous) {
+            let name = match (self.suggested(hook, op, result), previous) {
                 (Some(name), _) => name,
                 (None, None) => self.number(),
                 (None, Some(previous)) => {
@@ -170,14 +171,16 @@ impl Namer {
         Name { kind: Kind::Argument, id: bump(&mut self.next.arguments), ..Name::default() }
     }
 
+    /// A hook sees only an op that verifies.
     #[inline]
-    fn suggested(&mut self, op: Op<'_>, value: Value<'_>) -> Option<Name> {
-        if self.generic {
-            return None;
-        }
-        let suggest = op.def()?.syntax.value_name?;
-        crate::verify::check_op(op).ok()?;
-        suggest(op, value).filter(|text| !text.is_empty()).map(|text| self.unique(&text))
+    fn hook(&self, op: Op<'_>) -> Option<NameHook> {
+        let hook = if self.generic { None } else { op.def()?.syntax.value_name };
+        hook.filter(|_| crate::verify::check_op(op).is_ok())
+    }
+
+    #[inline]
+    fn suggested(&mut self, hook: Option<NameHook>, op: Op<'_>, value: Value<'_>) -> Option<Name> {
+        hook?(op, value).filter(|text| !text.is_empty()).map(|text| self.unique(&text))
     }
 
     fn unique(&mut self, suggestion: &str) -> Name {

@@ -20,8 +20,17 @@ pub struct OpPrinter<'a> {
     /// The dialect whose name is left out here, and the one for the regions of the op being written.
     pub(super) default_dialect: &'static str,
     pub(super) inner_dialect: &'static str,
-    /// The name of each kind of op in quotes, once it has been needed.
-    quoted: Vec<String>,
+    /// By kind of op.
+    repeats: Vec<Repeats>,
+}
+
+/// The text that ops of one kind tend to share in generic form.
+#[derive(Clone, Default)]
+struct Repeats {
+    quoted_name: String,
+    /// The only field of the last such op, and the `<{..}>` that it made.
+    field: Option<AttrId>,
+    properties: String,
 }
 
 type Entries<'a> = SmallVec<[(&'a [u8], AttrId); 4]>;
@@ -79,7 +88,7 @@ impl<'a> OpPrinter<'a> {
             indent: 0,
             default_dialect: "builtin",
             inner_dialect: "",
-            quoted: Vec::new(),
+            repeats: Vec::new(),
         }
     }
 
@@ -168,7 +177,7 @@ impl<'a> OpPrinter<'a> {
             self.text("]");
         }
         if op.def().is_some() {
-            self.prop_dict(op, &[]);
+            self.declared_properties(op);
         } else if let Some(properties) = op.arena.other_properties(op.ix) {
             self.text(" <");
             self.attribute(properties);
@@ -191,13 +200,32 @@ impl<'a> OpPrinter<'a> {
     #[inline]
     fn quoted_name(&mut self, op: Op<'_>) {
         let kind = op.kind().index();
-        if let Some(quoted) = self.quoted.get(kind).filter(|quoted| !quoted.is_empty()) {
-            return self.printer.text(quoted);
+        if let Some(known) = self.repeats.get(kind).filter(|known| !known.quoted_name.is_empty()) {
+            return self.printer.text(&known.quoted_name);
         }
         let start = self.buffer.len();
         self.string(op.name());
-        self.quoted.resize(self.quoted.len().max(kind + 1), String::new());
-        self.quoted[kind] = self.buffer[start..].to_owned();
+        self.repeats.resize(self.repeats.len().max(kind + 1), Repeats::default());
+        self.repeats[kind].quoted_name = self.buffer[start..].to_owned();
+    }
+
+    #[inline]
+    fn declared_properties(&mut self, op: Op<'_>) {
+        if op.arena.extra(op.ix).is_some() {
+            return self.prop_dict(op, &[]);
+        }
+        let (kind, field) = (op.kind().index(), op.arena.field(op.ix, 0));
+        if self.repeats[kind].field == field {
+            return self.printer.text(&self.repeats[kind].properties);
+        }
+        let start = self.buffer.len();
+        self.prop_dict(op, &[]);
+        // A large value may be written shorter the next time.
+        if field.is_none_or(|field| !self.cx.storage().extent(Item::Attr(field)).special) {
+            let Repeats { field: last, properties, .. } = &mut self.repeats[kind];
+            *last = field;
+            properties.replace_range(.., &self.printer.buffer[start..]);
+        }
     }
 
     /// As [`Printer::separated`], for items that need this printer.

@@ -96,7 +96,6 @@ impl<'a> Printer<'a> {
         self.text("\"0x");
         for &byte in bytes {
             self.hex_byte(byte);
-            self.flush_if_full();
         }
         self.text("\"");
     }
