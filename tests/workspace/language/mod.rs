@@ -34,6 +34,9 @@ drr::dialect! {
         #[pure] op Named<T>(input: T) { label: String, kind: Option<Type>, fast: bool = false } -> T;
         #[pure, verify(|op: Shift<'_>| op.amount() < 8)] op Shift<T>(input: T) { amount: i64 } -> T;
         #[pure, infer(transposed)] op Transpose(input: Tensor) -> Tensor;
+        #[pure, commutative] op Median<T>(a: T, b: T, c: T) -> T;
+        #[pure] op Peel(input: Any) -> (head: Any, tail: [Any]);
+        #[pure] op First<T: Tensor>(input: T) -> ElementOf<T>;
         op Store(value: Any, place: Any);
         op If(condition: i1) { then: Region, otherwise: Region } -> [Any];
         #[terminator] op Yield(values: [Any]);

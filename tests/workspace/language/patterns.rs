@@ -155,11 +155,12 @@ fn operands_swap_if_commutative_or_either_unless_ordered() {
         rule ordered: #[ordered] AddI(x, 0) => x;
         rule guard: MulI(Int(a), Int(b)) if a.is_one() => Int(b);
         rule written: AndI(x, _) => x;
+        rule three: Median(x, x, _) => x;
         rule group: Sum([0, rest @ ..]) if !rest.is_empty() => Sum(rest);
     }
     rewrites! {
         "fma(x, 1, y), fma(1, y, z)" => "pair(x, y), pair(y, z)", "fma(x, y, 1)", "addi(x, 0)" => "x", "addi(0, x)",
-        "muli(7, 1)" => "7", "andi(y, x)" => "y", "sum(x, 0, y)" => "sum(x, y)",
+        "muli(7, 1)" => "7", "andi(y, x)" => "y", "sum(x, 0, y)" => "sum(x, y)", "median(y, x, y)" => "y", "median(x, y, z)",
     }
 }
 
@@ -172,10 +173,11 @@ fn variadic_groups_match_whole_or_as_slices() {
         rule whole: Id(Concat(xs)) if xs.len() > 3 => Sum(xs);
         rule segments: Slice(same, x, same) => x;
         rule results: Concat(Split(x)) => x;
+        rule result_group: Sum(Peel(x).tail) => x;
     }
     rewrites! {
         "concat(x, y)" => "pair(x, y)", "concat(x)", "concat(zero, x, y)" => "sum(x, y)",
-        "concat(x, y, neg(z))" => "z", "id(concat(x, y, z, x))" => "sum(x, y, z, x)",
+        "concat(x, y, neg(z))" => "z", "sum(peel(x):(i8,i32)#1)" => "x", "sum(peel(x):(i32,i32))", "id(concat(x, y, z, x))" => "sum(x, y, z, x)",
         "slice(y, x, y){operandSegmentSizes = array<i32: 1, 1, 1>}" => "x",
         "slice(y, x, y){operandSegmentSizes = array<i32: 2, 1, 0>}",
         "concat(split(x):(i8,i16), split(x):(i8,i16)#1):i32" => "x",

@@ -9,7 +9,7 @@ fn ops_are_built_with_expressions_and_defaults() {
         rule nested: Shift(x) { amount: a } => Neg(Tile(Id(x)) { axis: a + 1, order: [a, 2], tile: (a > 1).then_some(a) });
         rule outer: Sin(x) => Tile(x) { axis: AXIS, tile: Some(2), order: vec![1; 3] };
         rule text: Cos(x: t) => Named(x) { label: format!("{t}!"), kind: Some(t), fast: true };
-        rule case: Pair(x, y) => Conv(x, y, None) { padding: if x == y { Same } else { Valid } };
+        rule case: Pair(x, y) => Conv(x, y, None) { padding: match (x == y).then_some(Same) { Some(Same) => Same, _ => Valid } };
     }
     rewrites! {
         "shift(x){amount = 1}" => "neg(tile(id(x)){axis = 2, order = array<i64: 1, 2>})",
@@ -28,6 +28,8 @@ fn types_are_written_or_come_from_signature_use_or_inference() {
         rule rust: Neg(x: Tensor) => Cast(Cast(x): { x.ty().element_type() });
         rule signature: Pair(x, y) => Select(CmpI(x, y) { predicate: Slt }, x, 1);
         rule inferred: Id(x: Tensor) => Transpose(Transpose(x));
+        rule derived: Fma(x, ..) => Cast(First(x));
+        rule on_let: Named(x) => { let y: i8 = Cast(x); let n: u8 = { 200 }; Cast(SubI(y, Int(n))) }
         rule several: Shift(x) => Concat(Split(x): (i8, i16));
         rule picked: Tile(x) => Cast((Split(x): (i8, i16)).1);
     }
@@ -38,6 +40,8 @@ fn types_are_written_or_come_from_signature_use_or_inference() {
         "pair(v, v)" => "select(cmpi(v, v){predicate = 2}:vector<4xi1>, v, dense<1>:vector<4xi32>):vector<4xi32>",
         "id(t)" => "transpose(transpose(t):tensor<3x2xf32>):tensor<2x3xf32>",
         "shift(x){amount = 1}" => "concat(split(x):(i8,i16), split(x):(i8,i16)#1):i32",
+        "fma(t, t, t)" => "cast(first(t):f32):tensor<2x3xf32>", "fma(x, x, x)",
+        r#"named(x){label = ""}"# => "cast(subi(cast(x):i8, 200:i8)):i32",
         "tile(x)" => "cast(split(x):(i8,i16)#1):i32",
     }
 }
@@ -174,4 +178,16 @@ fn locations_are_fused_unless_given() {
         ];
         assert_eq!(found, expected);
     }
+}
+
+#[test]
+fn a_root_with_no_dialect_takes_constants_from_the_only_one_that_has_them() {
+    drr::rules! {
+        use drr_dialects::arith;
+        struct Static;
+        #[bytecode]
+        struct Bytecode;
+        rule clamp: Int(c) if c.is_negative() => 0;
+    }
+    check(Static, Bytecode, "-4, 4", "0, 4");
 }

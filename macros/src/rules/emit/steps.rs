@@ -99,7 +99,7 @@ impl<'a> Speller<'a> {
             (&source.options.lints, self.declare(&self.rule.plan.rewriting), self.native_body());
         quote! {
             #(#lints)*
-            #[allow(irrefutable_let_patterns, unreachable_patterns)]
+            #[allow(irrefutable_let_patterns, non_upper_case_globals, unreachable_patterns)]
             fn #name(&#this, #m: &mut #krate::__private::Machine<'_>, #k: &[u32], #(#registers: u32),*) -> ::core::option::Option<()> {
                 #[allow(unused_variables)]
                 let #cx = #m.context();

@@ -118,7 +118,7 @@ pub fn with_cases(
     if cases.is_empty() {
         return code;
     }
-    quote!({ #(#[allow(non_upper_case_globals)] const #cases: #dialect::#name = #dialect::#name::#cases;)* #code })
+    quote!({ #(const #cases: #dialect::#name = #dialect::#name::#cases;)* #code })
 }
 
 impl<'s> Lowerer<'s, '_> {

@@ -129,6 +129,14 @@ impl Lowerer<'_, '_> {
             .iter()
             .filter_map(|root| root.dialect)
             .find(|dialect| dialect.shape.has_constants);
+        // A root that is a constant or undeclared has no dialect, so a lone candidate will do.
+        let mut candidates =
+            self.scope.dialects.iter().copied().filter(|dialect| dialect.shape.has_constants);
+        let lone = candidates.next().filter(|first| {
+            self.roots.iter().all(|root| root.dialect.is_none())
+                && candidates.all(|other| other.shape.name == first.shape.name)
+        });
+        let fallback = fallback.or(lone);
         for constant in std::mem::take(&mut self.rewrite.constants) {
             if matches!(constant.literal, Some(LiteralValue::Bool(_)))
                 && self.types.source(constant.ty).is_none()

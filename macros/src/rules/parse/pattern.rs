@@ -101,6 +101,12 @@ fn type_pattern(input: ParseStream<'_>) -> syn::Result<TypePat> {
     let mut name = None;
     if input.fork().parse::<Ident>().is_ok_and(|word| is_name(&word)) && !input.peek2(Token![::]) {
         name = Some(input.parse()?);
+        if input.peek(Token![<]) {
+            return Err(syn::Error::new(
+                span,
+                "only scalar types can be written out; try a constraint such as `Tensor<f32>`, and a guard",
+            ));
+        }
         if input.parse::<Option<Token![@]>>()?.is_none() {
             return Ok(TypePat { span, name, constraint: None });
         }

@@ -1,9 +1,9 @@
 //! The right-hand side of a rule.
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::parse::ParseStream;
+use syn::parse::{ParseStream, Parser};
 use syn::token::{Brace, Bracket, Paren};
 use syn::{Attribute, Token};
 
@@ -22,22 +22,21 @@ mod keyword {
     syn::custom_keyword!(with);
 }
 
-/// Where our own syntax goes on as Rust would, says how to write that.
-pub(super) fn expect_end(input: ParseStream<'_>, is_end: bool, expected: &str) -> syn::Result<()> {
+/// Whether our own syntax goes on as only Rust would.
+fn is_rust_next(input: ParseStream<'_>) -> bool {
     match input.cursor().token_tree() {
-        _ if is_end => Ok(()),
-        Some((TokenTree::Punct(punct), _)) if !matches!(punct.as_char(), ',' | ';' | '#') => {
-            Err(input.error(format!(
-                "expected {expected}; Rust code in a result goes in braces, or in `Int(..)`"
-            )))
-        }
-        Some((TokenTree::Group(group), _))
-            if group.delimiter() == proc_macro2::Delimiter::Parenthesis =>
-        {
-            Err(input.error(format!("expected {expected}; Rust code in a result goes in braces")))
-        }
-        _ => Err(input.error(format!("expected {expected}"))),
+        Some((TokenTree::Punct(punct), _)) => !matches!(punct.as_char(), ',' | ';' | '#'),
+        _ => input.peek(Paren),
     }
+}
+
+pub(super) fn expect_end(input: ParseStream<'_>, is_end: bool, expected: &str) -> syn::Result<()> {
+    let hint = if is_rust_next(input) {
+        "; Rust code in a result goes in braces, or in `Int(..)`"
+    } else {
+        ""
+    };
+    if is_end { Ok(()) } else { Err(input.error(format!("expected {expected}{hint}"))) }
 }
 
 pub(super) fn statements(input: ParseStream<'_>) -> syn::Result<Vec<Statement>> {
@@ -52,7 +51,14 @@ pub(super) fn statements(input: ParseStream<'_>) -> syn::Result<Vec<Statement>> 
             return Err(content.error("a closure must be the last statement"));
         }
         statements.push(statement(&content, false)?);
-        expect_end(&content, content.is_empty() || content.peek(Token![;]), "`;`")?;
+        if !content.is_empty() && !content.peek(Token![;]) {
+            let hint = "these braces hold statements, so Rust code needs its own, as in `let n = { a + 1 };`";
+            return Err(content.error(if is_rust_next(&content) {
+                format!("expected `;`; {hint}")
+            } else {
+                "expected `;`".to_owned()
+            }));
+        }
         content.parse::<Option<Token![;]>>()?;
     }
     Ok(statements)
@@ -86,7 +92,7 @@ fn statement(input: ParseStream<'_>, is_whole_result: bool) -> syn::Result<State
         return Ok(if input.peek(Paren) {
             Statement::LetTuple(parenthesized(input, name)?, value(input)?)
         } else if let Some(name) = name(input)? {
-            Statement::Let(name, value(input)?)
+            Statement::Let(name, if is_colon(input) { typed_value(input)? } else { value(input)? })
         } else {
             Statement::Build(value(input)?)
         });
@@ -97,6 +103,21 @@ fn statement(input: ParseStream<'_>, is_whole_result: bool) -> syn::Result<State
     } else {
         Statement::Build(expr)
     })
+}
+
+/// The `: type = value` of a `let`. For Rust code, the type is Rust's.
+fn typed_value(input: ParseStream<'_>) -> syn::Result<Expr> {
+    let (_, ty, _): (Token![:], syn::Type, Token![=]) =
+        (input.parse()?, input.parse()?, input.parse()?);
+    let value = expr(input)?;
+    let span = value.span;
+    let kind = match value.kind {
+        ExprKind::Rust(code) => {
+            ExprKind::Rust(quote_spanned!(span=> ::core::convert::identity::<#ty>(#code)))
+        }
+        _ => ExprKind::Typed(Box::new(value), vec![type_expr.parse2(ty.into_token_stream())?]),
+    };
+    Ok(Expr { span, kind })
 }
 
 fn argument(input: ParseStream<'_>) -> syn::Result<Expr> {
