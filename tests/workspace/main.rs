@@ -3,12 +3,16 @@
 mod checker;
 mod custom_forms;
 mod dialects;
+mod drivers;
 mod eval;
 mod inspect;
+mod ir;
+mod ir_edits;
 mod language;
 mod mlir_files;
 mod numbers;
 mod pdl;
+mod rewriter;
 mod tensor;
 mod text;
 mod tool;

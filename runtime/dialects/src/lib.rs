@@ -25,3 +25,7 @@ struct FromMlirManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/text.md")]
 struct TextManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/ir.md")]
+struct IrManual;

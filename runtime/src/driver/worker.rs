@@ -22,6 +22,8 @@ use crate::{AttrId, Context, Module, RewriteError};
 
 /// For its budget, a function has at least this many ops.
 const LEAST_OPS: usize = 1000;
+/// An op may have only one user if its first so many uses are by one op.
+const FEW_USES: usize = 16;
 /// A runaway is blamed on the rules that fired in this many last rewrites.
 const BLAMED_REWRITES: u64 = 500;
 
@@ -288,8 +290,15 @@ impl<'c> Worker<'c> {
             // A rule may ask whether a value has no user, or one.
             let Some(op) = arena.defining_op(value).some() else { continue };
             self.upward.extend((!arena[value].is_used()).then_some((op, 0)));
-            self.upward
-                .extend(arena.only_user(op).into_iter().flat_map(|user| [(op, 0), (user, reach)]));
+            if arena.result_count(op) > FEW_USES {
+                // One more pass costs less than a search of its results for each use that goes.
+                effects.restructured = true;
+                continue;
+            }
+            let uses = arena.results(op).flat_map(|result| arena.uses(result));
+            let mut users = uses.take(FEW_USES).map(|at| arena.user(at));
+            let only_user = users.next().filter(|first| users.all(|user| user == *first));
+            self.upward.extend(only_user.into_iter().flat_map(|user| [(op, 0), (user, reach)]));
         }
 
         self.upward.sort_unstable_by_key(|(_, levels)| std::cmp::Reverse(*levels));

@@ -199,6 +199,9 @@ impl<'c> Machine<'c> {
     }
 
     fn discard_drafts(&mut self) {
+        if self.drafts.iter().any(|op| !self.arena().regions_of(*op).is_empty()) {
+            self.forget_nested_drafts();
+        }
         // All go at once, since an edit may have made an earlier one use a later one.
         self.module.destroy(self.module.home.slot, &self.drafts, &mut |_, _| {});
         self.drafts.clear();

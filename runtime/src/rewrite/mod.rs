@@ -16,10 +16,12 @@ mod loaded;
 mod machine;
 mod matching;
 pub mod native;
+mod novelty;
 mod placement;
 mod rewriter;
 mod set;
 mod validation;
+mod well_formed;
 
 pub use described::{Described, Origin};
 pub use error::{Refusal, RewriteError};

@@ -1,11 +1,14 @@
 //! Finding a place for new ops where every definition dominates its uses.
 
-use smallvec::SmallVec;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::machine::Edit;
 use super::validation::{Objection, Verdict};
 use super::{Machine, Refusal};
 use crate::ir::Ix;
+
+/// Each place that is tried costs a look at the whole rewrite, and a rule in plain Rust may erase any number of ops.
+const MAX_ERASED_PLACES: usize = 32;
 
 impl Machine<'_> {
     /// Leaves the new ops where they are if that will do. Otherwise tries before each erased op, and then right after
@@ -13,27 +16,9 @@ impl Machine<'_> {
     /// of all the old ones.
     pub(super) fn place_drafts(&mut self) -> Verdict {
         let Some(offender) = self.first_undominated() else { return Ok(()) };
-        if !self.requests.placed && !self.drafts.is_empty() {
-            let arena = self.arena();
-            let is_home =
-                |block: Ix| self.requests.erasures.iter().any(|op| arena.cold(*op).block == block);
-            let needed = self.drafts.iter().flat_map(|op| arena.operands(*op));
-            let after_definitions = needed
-                .filter(|value| is_home(arena.defining_block(*value)))
-                .map(|value| arena.defining_op(value).some().unwrap_or(arena[value].owner()))
-                .filter(|definer| !self.drafts.contains(definer))
-                .map(|definer| {
-                    std::iter::successors(Some(definer), |at| Some(arena[*at].next)).skip(1)
-                })
-                .filter_map(|mut later| later.find(|op| !self.drafts.contains(op)));
-            let places: SmallVec<[Ix; 8]> =
-                self.requests.erasures.iter().copied().chain(after_definitions).collect();
-            for place in places {
-                if self.drafts.iter().any(|op| {
-                    *op == place || self.arena().encloses(*op, self.arena().cold(place).block)
-                }) {
-                    continue;
-                }
+        // A move is undone to before its old neighbour, which may be a draft.
+        if !self.requests.placed && !self.drafts.is_empty() && self.moved_ops().is_empty() {
+            for place in self.other_places() {
                 for index in 0..self.drafts.len() {
                     self.move_op(self.drafts[index], place);
                 }
@@ -43,6 +28,46 @@ impl Machine<'_> {
             }
         }
         Err(Objection::Unfit(Refusal::NotDominated(self.name(offender))))
+    }
+
+    fn other_places(&mut self) -> Vec<Ix> {
+        let mut dominance = std::mem::take(&mut self.dominance);
+        let (arena, drafts): (_, FxHashSet<Ix>) =
+            (self.arena(), self.drafts.iter().copied().collect());
+        let is_outside = |op: &Ix| {
+            !std::iter::successors(Some(*op), |op| arena.parent_op(*op))
+                .any(|op| drafts.contains(&op))
+        };
+        let mut places: Vec<Ix> = self
+            .requests
+            .erasures
+            .iter()
+            .copied()
+            .filter(is_outside)
+            .take(MAX_ERASED_PLACES)
+            .collect();
+
+        // For each of their blocks, the last op that defines something needed, or else the block.
+        let mut last: FxHashMap<Ix, Ix> =
+            places.iter().map(|op| arena.cold(*op).block).map(|block| (block, block)).collect();
+        for value in self.drafts.iter().flat_map(|op| arena.operands(*op)) {
+            if let Some(definer) = arena.defining_op(value).some().filter(|op| !drafts.contains(op))
+                && let Some(last) = last.get_mut(&arena.cold(definer).block)
+                && !(arena[*last].is_op()
+                    && dominance.dominates(self.value_at(value), self.op_at(*last)))
+            {
+                *last = definer;
+            }
+        }
+        for index in 0..places.len() {
+            let later =
+                std::iter::successors(last.remove(&arena.cold(places[index]).block), |op| {
+                    Some(arena[*op].next)
+                });
+            places.extend(later.skip(1).find(|op| !drafts.contains(op)));
+        }
+        self.dominance = dominance;
+        places
     }
 
     /// An op that, after the commit, would use a value which does not dominate it.
@@ -72,13 +97,18 @@ impl Machine<'_> {
                 .results(op)
                 .find_map(|result| self.staying_users(result).find(|user| is_bad(result, *user)))
         };
-        let edited = self.requests.edits.iter().filter_map(|edit| match *edit {
-            Edit::Operand { at, .. } => Some(arena.user(at)),
-            Edit::Move { op, .. } => Some(op),
-            _ => None,
-        });
-        let offender =
-            self.drafts.iter().copied().chain(edited).find_map(&mut check_op).or_else(|| {
+        let offender = self.drafts.iter().copied().chain(self.moved_ops()).find_map(&mut check_op);
+        let offender = offender
+            .or_else(|| {
+                self.requests.edits.iter().find_map(|edit| {
+                    let Edit::Operand { at, .. } = *edit else { return None };
+                    let (value, user) = (arena.used_at(at), arena.user(at));
+                    (!self.is_doomed(user)
+                        && is_bad(self.replacement(value).unwrap_or(value), user))
+                    .then_some(user)
+                })
+            })
+            .or_else(|| {
                 self.requests.replacements.iter().find_map(|&(old, new)| {
                     // What dominates the old definition dominates all its uses.
                     let suffices = !is_bad(new, arena.defining_op(old));

@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 use smallvec::SmallVec;
 
 use super::machine::Edit;
+use super::novelty::Novelty;
 use super::{Machine, Refusal};
 use crate::ir::{Handle, Ix, Loc, Slot, UseIx};
 use crate::{
@@ -19,6 +20,7 @@ use crate::{
 pub struct Builder<'m, 'c> {
     machine: &'m mut Machine<'c>,
     loc: Loc,
+    novelty: Novelty,
 }
 
 impl Deref for Builder<'_, '_> {
@@ -32,7 +34,7 @@ impl Deref for Builder<'_, '_> {
 impl<'c> Machine<'c> {
     /// A builder whose ops get that location unless they have their own.
     pub fn builder(&mut self, loc: drr_compiler::Word) -> Builder<'_, 'c> {
-        Builder { machine: self, loc: Loc(loc) }
+        Builder { machine: self, loc: Loc(loc), novelty: Novelty::default() }
     }
 
     /// The whole rewriter. Whatever it does, the commit checks in full.
@@ -58,6 +60,15 @@ impl<'c> Builder<'_, 'c> {
         edit: impl FnOnce(&mut Machine<'c>) -> Result<T, Refusal>,
     ) -> Option<T> {
         edit(self.machine).map_err(|reason| self.machine.refuse(reason)).ok()
+    }
+
+    /// As `attempt`, for an edit that must tell new from old.
+    fn attempt_on_new<T>(
+        &mut self,
+        edit: impl FnOnce(&mut Machine<'c>, &Novelty) -> Result<T, Refusal>,
+    ) -> Option<T> {
+        self.novelty.catch_up(self.machine);
+        edit(self.machine, &self.novelty).map_err(|reason| self.machine.refuse(reason)).ok()
     }
 
     /// Builds an op before the one that was matched.
@@ -108,13 +119,13 @@ impl<'c> Builder<'_, 'c> {
 
     /// Adds a block, with arguments of those types, to a region of an op that this rewrite has built.
     pub fn add_block(&mut self, op: OpId, region: usize, arguments: &[TypeId]) -> BlockId {
-        let block = self.attempt(|machine| {
-            machine.check_inside_draft(op)?;
+        let block = self.attempt_on_new(|machine, new| {
             let region = machine
                 .module
                 .op(op)?
                 .region(region)
                 .ok_or(IrError::NoSuch { what: "region", index: region })?;
+            machine.check_new(new, region)?;
             Ok(machine.module.add_block(region.id(), arguments)?)
         });
         block.unwrap_or(BlockId(Handle::NOTHING))
@@ -132,8 +143,8 @@ impl<'c> Builder<'_, 'c> {
     /// Builds an op at the end of a block that [`add_block`](Self::add_block) made.
     pub fn append(&mut self, block: BlockId, op: NewOp) -> OpId {
         let loc = self.loc;
-        let built = self.attempt(|machine| {
-            machine.check_inside_draft(machine.module.block(block)?.region().op().id())?;
+        let built = self.attempt_on_new(|machine, new| {
+            machine.check_new(new, machine.module.block(block)?.region())?;
             let (slot, anchor) = machine.module.anchor(At::End(block))?;
             let loc = if slot == machine.arena().slot {
                 loc
@@ -156,25 +167,9 @@ impl Machine<'_> {
         if is_root { Err(IrError::Root) } else { Ok(ix) }
     }
 
-    /// Blocks that were moved in from old ops are not new: a roll-back would not take additions out of them.
-    fn check_inside_draft(&self, op: OpId) -> Result<(), Refusal> {
-        let op = self.module.op(op)?;
-        let took_regions = |draft: Ix| {
-            self.requests
-                .edits
-                .iter()
-                .any(|it| matches!(it, Edit::Regions { to, .. } if to.0 == draft))
-        };
-        let is_new = |op: crate::Op<'_>| {
-            op.arena.slot == self.arena().slot
-                && self.drafts.contains(&op.ix)
-                && !took_regions(op.ix)
-        };
-        if std::iter::once(op).chain(op.ancestors()).any(is_new) {
-            Ok(())
-        } else {
-            Err(Refusal::OutsideNewOps)
-        }
+    /// A roll-back would not take additions out of what is old, even if it was moved into a new op.
+    fn check_new(&self, new: &Novelty, region: crate::Region<'_>) -> Result<(), Refusal> {
+        if new.has_region(self, region) { Ok(()) } else { Err(Refusal::OutsideNewOps) }
     }
 
     fn set_use(&mut self, at: UseIx, value: Ix) {
@@ -260,11 +255,11 @@ impl Rewriter<'_, '_> {
 
     /// Makes every use of `old` a use of `new`, but for those by the ops that this rewrite has built.
     pub fn replace_all_uses_with(&mut self, old: ValueId, new: ValueId) {
-        self.attempt(|machine| {
+        self.attempt_on_new(|machine, built| {
             let (old, new, arena) =
                 (machine.resolve(old.0)?, machine.resolve(new.0)?, machine.arena());
-            let uses: SmallVec<[UseIx; 8]> =
-                arena.uses(old).filter(|at| !machine.drafts.contains(&arena.user(*at))).collect();
+            let is_old = |at: &UseIx| !built.has_op(machine, machine.op_at(arena.user(*at)));
+            let uses: SmallVec<[UseIx; 8]> = arena.uses(old).filter(is_old).collect();
             uses.into_iter().for_each(|at| machine.set_use(at, new));
             Ok(())
         });
@@ -302,15 +297,9 @@ impl Rewriter<'_, '_> {
     fn put_attr(&mut self, op: impl OpRef, name: &str, value: Option<AttrId>) {
         self.attempt(|machine| {
             let op = machine.resolve_op(op)?;
-            let all = |machine: &Machine<'_>| {
-                (
-                    machine.op_at(op).properties().map(|it| it.id()),
-                    machine.arena().cold(op).attributes,
-                )
-            };
-            let (properties, attributes) = all(machine);
+            let (properties, attributes) = machine.all_attributes(op);
             machine.module.home.set_attribute(machine.cx, op, name, value);
-            if all(machine) != (properties, attributes) {
+            if machine.all_attributes(op) != (properties, attributes) {
                 machine.requests.edits.push(Edit::Attributes { op, properties, attributes });
             }
             Ok(())
@@ -335,11 +324,11 @@ impl Rewriter<'_, '_> {
 
     /// Moves an old op's region into an empty region of a new op. The old op is erased with the rewrite.
     pub fn move_region(&mut self, from: RegionId, to: RegionId) {
-        self.attempt(|machine| {
+        self.attempt_on_new(|machine, new| {
             let target = machine.module.region(to)?;
             let (slot, to, from) = machine.module.exchangeable(to, from)?;
-            if slot != machine.arena().slot || !machine.drafts.contains(&to.0) || !target.is_empty()
-            {
+            machine.check_new(new, target)?;
+            if slot != machine.arena().slot || !target.is_empty() {
                 return Err(Refusal::OutsideNewOps);
             }
             machine.module.swap_regions(slot, to, from);
@@ -352,10 +341,6 @@ impl Rewriter<'_, '_> {
     pub fn set_insertion_point(&mut self, at: At) {
         self.attempt(|machine| {
             let anchor = machine.resolve_place(at)?;
-            let arena = machine.arena();
-            if machine.drafts.iter().any(|draft| arena.encloses(*draft, arena.cold(anchor).block)) {
-                return Err(IrError::IntoItself.into());
-            }
             (machine.anchor, machine.requests.placed) = (anchor, true);
             Ok(())
         });
@@ -368,6 +353,11 @@ impl Rewriter<'_, '_> {
 }
 
 impl Machine<'_> {
+    /// An op's properties and discardable attributes.
+    pub(super) fn all_attributes(&self, op: Ix) -> (Option<AttrId>, Option<AttrId>) {
+        (self.op_at(op).properties().map(|it| it.id()), self.arena().cold(op).attributes)
+    }
+
     fn resolve_op(&self, op: impl OpRef) -> Result<Ix, IrError> {
         self.resolve(op.op(&self.module)?.0)
     }

@@ -1,6 +1,7 @@
 //! Checking a whole rewrite before any of the old IR goes.
 
 use drr_compiler::pattern::Checks;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::error::name_of;
@@ -8,7 +9,7 @@ use super::machine::Edit;
 use super::{Machine, Refusal};
 use crate::def::compatible;
 use crate::ir::{Flags, Ix};
-use crate::verify::{self, Problem};
+use crate::verify::Problem;
 
 /// Why a rewrite cannot be committed.
 pub(super) enum Objection {
@@ -22,13 +23,20 @@ pub(super) enum Objection {
 
 pub(super) type Verdict = Result<(), Objection>;
 
+pub(super) fn distinct(nodes: impl IntoIterator<Item = Ix>) -> SmallVec<[Ix; 8]> {
+    let mut nodes = SmallVec::from_iter(nodes);
+    nodes.sort_unstable_by_key(|node: &Ix| node.0);
+    nodes.dedup();
+    nodes
+}
+
 impl Machine<'_> {
     /// Leaves `Flags::DOOMED` on what the rewrite erases.
     pub(super) fn validate(&mut self, checks: Checks) -> Verdict {
         let requests = &self.requests;
         let is_idle = |op: &Ix| self.op_at(*op).is_pure();
         if requests.erasures.is_empty()
-            && requests.edits.is_empty()
+            && !self.edits_change_something()
             && self.drafts.iter().all(is_idle)
         {
             return Err(Objection::NoChange);
@@ -43,7 +51,11 @@ impl Machine<'_> {
         if checks.has(Checks::DOMINANCE) {
             self.place_drafts()?;
         }
-        let unchecked = self.check_terminators()? | self.check_symbols()?;
+        let new_branches = self.check_terminators()?;
+        if new_branches {
+            self.dominance.forget_branches();
+        }
+        let unchecked = new_branches | self.check_symbols()?;
         if checks.has(Checks::VERIFY) {
             self.verify_touched()?;
         }
@@ -51,11 +63,43 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// False if each edit in place was taken back by a later one.
+    fn edits_change_something(&self) -> bool {
+        let arena = self.arena();
+        // Only the first edit of a place knows what was there before the rewrite.
+        let mut seen = FxHashSet::default();
+        self.requests.edits.iter().any(|edit| {
+            let (place, differs) = match *edit {
+                Edit::Operand { at, old } => (at.0, arena.used_at(at) != old),
+                Edit::Type { value, old } => (value.0, arena[value].ty != old),
+                Edit::Attributes { op, properties, attributes } => {
+                    (op.0, self.all_attributes(op) != (properties, attributes))
+                }
+                Edit::Move { op, next } => (op.0, arena[op].next != next),
+                Edit::Regions { .. } => return true,
+            };
+            let key = (std::mem::discriminant(edit), place);
+            if !differs {
+                seen.insert(key);
+            }
+            differs && !seen.contains(&key)
+        })
+    }
+
+    /// The ops that `pick` finds in the edits, each once.
+    pub(super) fn edited(&self, pick: impl Fn(&Edit) -> Option<Ix>) -> SmallVec<[Ix; 8]> {
+        distinct(self.requests.edits.iter().filter_map(pick))
+    }
+
+    pub(super) fn moved_ops(&self) -> SmallVec<[Ix; 8]> {
+        self.edited(|edit| if let Edit::Move { op, .. } = edit { Some(*op) } else { None })
+    }
+
     pub(super) fn name(&self, op: Ix) -> String {
         name_of(self.op_at(op))
     }
 
-    fn invalid(&self, op: Ix, problem: &Problem) -> Objection {
+    pub(super) fn invalid(&self, op: Ix, problem: &Problem) -> Objection {
         Objection::Unfit(Refusal::Invalid(format!("'{}' op {problem}", self.name(op))))
     }
 
@@ -96,36 +140,47 @@ impl Machine<'_> {
 
     /// Where a replacement is itself replaced, goes on to the value that stays.
     fn follow_replacements(&mut self) -> Verdict {
-        for index in 0..self.requests.replacements.len() {
-            let (old, mut new) = self.requests.replacements[index];
-            for _ in 0..=self.requests.replacements.len() {
-                if new == old {
-                    return Err(Objection::NoChange);
-                }
-                if !self.is_doomed_value(new) {
-                    break;
-                }
-                new = self.replacement(new).unwrap_or(new);
+        self.requests.replacements.sort_unstable_by_key(|(old, _)| old.0);
+        let count = self.requests.replacements.len();
+        for first in 0..count {
+            let (old, mut new) = self.requests.replacements[first];
+            let mut chain = SmallVec::<[usize; 4]>::from_elem(first, 1);
+            while new != old && self.is_doomed_value(new) {
+                let Some(next) = self.replacement_index(new).filter(|_| chain.len() <= count)
+                else {
+                    let op = self.name(self.arena().defining_op(old));
+                    return Err(Objection::Error(Refusal::UsesErased(op)));
+                };
+                chain.push(next);
+                new = self.requests.replacements[next].1;
             }
-            if self.is_doomed_value(new) {
-                return Err(Objection::Error(Refusal::UsesErased(
-                    self.name(self.arena().defining_op(old)),
-                )));
+            if new == old {
+                return Err(Objection::NoChange);
             }
-            self.requests.replacements[index].1 = new;
+            for link in chain {
+                self.requests.replacements[link].1 = new;
+            }
         }
         Ok(())
     }
 
-    fn is_doomed_value(&self, value: Ix) -> bool {
+    /// The op that defines a value, or holds its block.
+    pub(super) fn value_owner(&self, value: Ix) -> Option<Ix> {
         let arena = self.arena();
-        let owner =
-            arena.defining_op(value).some().or_else(|| arena.block_owner(arena[value].owner()));
-        owner.is_some_and(|owner| self.is_doomed(owner))
+        arena.defining_op(value).some().or_else(|| arena.block_owner(arena[value].owner()))
+    }
+
+    fn is_doomed_value(&self, value: Ix) -> bool {
+        self.value_owner(value).is_some_and(|owner| self.is_doomed(owner))
+    }
+
+    /// `follow_replacements` has sorted them.
+    fn replacement_index(&self, value: Ix) -> Option<usize> {
+        self.requests.replacements.binary_search_by_key(&value.0, |(old, _)| old.0).ok()
     }
 
     pub(super) fn replacement(&self, value: Ix) -> Option<Ix> {
-        self.requests.replacements.iter().find(|(old, _)| *old == value).map(|(_, new)| *new)
+        self.replacement_index(value).map(|index| self.requests.replacements[index].1)
     }
 
     /// The ops that use `value` and stay.
@@ -146,13 +201,10 @@ impl Machine<'_> {
                 return Err(Objection::Unfit(Refusal::UsesErased(self.name(op))));
             }
         }
-        // Replacements are listed in the order of the erasures, unless some were inside others.
-        let mut replaced = self.requests.replacements.iter().map(|(old, _)| *old).peekable();
         for &op in &self.requests.erasures {
             for result in arena.results(op) {
-                if replaced.next_if_eq(&result).is_none()
+                if self.replacement(result).is_none()
                     && let Some(user) = self.staying_users(result).next()
-                    && self.replacement(result).is_none()
                 {
                     let gave_region =
                         |edit: &Edit| matches!(edit, Edit::Regions { from, .. } if from.0 == op);
@@ -187,156 +239,11 @@ impl Machine<'_> {
             return false;
         }
         self.module.home[old].ty = new_type;
-        let accepted = self.staying_users(old).all(|user| self.check_in_place(user).is_ok());
+        let mut seen = FxHashSet::default();
+        let accepted = self
+            .staying_users(old)
+            .all(|user| !seen.insert(user) || self.check_in_place(user).is_ok());
         self.module.home[old].ty = old_type;
         accepted
-    }
-
-    /// Checks an op by itself and, if it is a terminator, the op whose region it ends.
-    fn check_in_place(&self, ix: Ix) -> Verdict {
-        let op = self.op_at(ix);
-        verify::check_op(op).map_err(|problem| self.invalid(ix, &problem))?;
-        match op
-            .parent()
-            .filter(|_| op.next().is_none() && op.def().is_some_and(|def| def.terminator))
-        {
-            Some(parent) => verify::check_op(parent).map_err(|problem| self.invalid(ix, &problem)),
-            None => Ok(()),
-        }
-    }
-
-    fn ends_block(&self, op: Ix) -> bool {
-        self.arena()[op].is_op()
-            && (self.def(op.0).is_some_and(|def| def.terminator)
-                || self.arena().successors(op).len() > 0)
-    }
-
-    /// The nearest neighbour that stays, or the block at either end.
-    fn staying_neighbour(&self, op: Ix, step: impl Fn(&crate::ir::Node) -> Ix) -> Ix {
-        let arena = self.arena();
-        let mut at = step(&arena[op]);
-        while arena[at].flags.has(Flags::DOOMED) {
-            at = step(&arena[at]);
-        }
-        at
-    }
-
-    /// Checks that blocks end as they must. True if there are new branches, which may spoil dominance anywhere.
-    fn check_terminators(&self) -> Result<bool, Objection> {
-        let arena = self.arena();
-        let moves = self.requests.edits.iter().filter_map(|edit| match *edit {
-            Edit::Move { op, next } => Some((op, next)),
-            _ => None,
-        });
-        let mut new_branches = false;
-        for op in self
-            .drafts
-            .iter()
-            .copied()
-            .chain(moves.clone().map(|(op, _)| op))
-            .filter(|op| !self.is_doomed(*op))
-        {
-            let (before, after) = (
-                self.staying_neighbour(op, |it| it.prev),
-                self.staying_neighbour(op, |it| it.next),
-            );
-            if self.ends_block(before) {
-                return Err(self.invalid(before, &Problem::TerminatorNotLast));
-            }
-            if self.ends_block(op) && arena[after].is_op() {
-                return Err(self.invalid(op, &Problem::TerminatorNotLast));
-            }
-            let last = arena[arena.cold(op).block].prev;
-            let was_successor =
-                |block: Ix| last != op && arena.successors(last).any(|old| old == block);
-            new_branches |= !arena.successors(op).all(was_successor);
-        }
-        let emptied_ends = moves
-            .map(|(_, next)| next)
-            .chain(self.requests.erasures.iter().map(|op| arena[*op].next));
-        let new_ends = self.drafts.iter().map(|op| arena[*op].next);
-        for block in emptied_ends.chain(new_ends).filter(|next| !arena[*next].is_op()) {
-            if arena.block_owner(block).is_some_and(|owner| self.is_doomed(owner)) {
-                continue;
-            }
-            let region = self.op_at(self.root).block_at(block).region();
-            let may_lack =
-                region.has_one_block() && region.op().def().is_none_or(|def| def.no_terminator);
-            let last = self.staying_neighbour(block, |node| node.prev);
-            if !may_lack && (last == block || self.def(last.0).is_some_and(|def| !def.terminator)) {
-                return Err(Objection::Unfit(Refusal::Invalid(
-                    "a block would have no terminator".to_owned(),
-                )));
-            }
-        }
-        Ok(new_branches)
-    }
-
-    /// Checks that names stay distinct. True if a symbol goes or changes, which may break its uses anywhere.
-    fn check_symbols(&self) -> Result<bool, Objection> {
-        let arena = self.arena();
-        let symbol = |op: Ix| arena.extra(op).and_then(|extra| extra.symbol);
-        let edited = self.requests.edits.iter().filter_map(|edit| match *edit {
-            Edit::Attributes { op, .. } | Edit::Move { op, .. } => Some(op),
-            _ => None,
-        });
-        for op in
-            self.drafts.iter().copied().chain(edited.clone()).filter(|op| !self.is_doomed(*op))
-        {
-            let table = self
-                .op_at(op)
-                .parent()
-                .filter(|parent| parent.def().is_some_and(|def| def.symbol_table));
-            if let Some((table, name)) = table.zip(symbol(op))
-                && let Some(other) = table
-                    .symbols_named(name)
-                    .find(|other| other.ix != op && !self.is_doomed(other.ix))
-            {
-                let name = other.symbol_name().unwrap_or_default().to_owned();
-                return Err(self.invalid(op, &Problem::DuplicateSymbol { name, first: other.id() }));
-            }
-        }
-        Ok(self.requests.erasures.iter().copied().chain(edited).any(|op| symbol(op).is_some()))
-    }
-
-    fn verify_touched(&mut self) -> Verdict {
-        // A parent's `verify` must see its new terminator as the last op.
-        let doomed = std::mem::take(&mut self.requests.erasures);
-        let hidden: SmallVec<[Ix; 2]> =
-            doomed.iter().copied().filter(|op| self.ends_block(*op)).collect();
-        self.requests.erasures = doomed;
-        hidden.iter().for_each(|op| self.module.home.unlink_op(*op));
-        let verdict = self.verify_drafts().and_then(|()| self.verify_edited());
-        hidden.iter().rev().for_each(|op| self.module.home.relink_op(*op));
-        verdict
-    }
-
-    fn verify_drafts(&self) -> Verdict {
-        for &op in self.drafts.iter().filter(|op| !self.is_doomed(**op)) {
-            self.check_in_place(op)?;
-            if !self.arena().regions_of(op).is_empty() {
-                verify::check_tree(self.op_at(op))
-                    .map_err(|error| Objection::Unfit(Refusal::Invalid(error.message())))?;
-            }
-        }
-        Ok(())
-    }
-
-    fn verify_edited(&self) -> Verdict {
-        let arena = self.arena();
-        let check = |op: Ix| if self.is_doomed(op) { Ok(()) } else { self.check_in_place(op) };
-        self.requests.edits.iter().try_for_each(|edit| match *edit {
-            Edit::Operand { .. } | Edit::Type { .. } if self.requests.may_retype => Ok(()),
-            Edit::Operand { at, .. } => check(arena.user(at)),
-            Edit::Type { value, .. } => {
-                let owner = arena
-                    .defining_op(value)
-                    .some()
-                    .or_else(|| arena.block_owner(arena[value].owner()));
-                owner.into_iter().chain(self.staying_users(value)).try_for_each(check)
-            }
-            Edit::Attributes { op, .. } | Edit::Move { op, .. } => check(op),
-            Edit::Regions { .. } => Ok(()),
-        })
     }
 }

@@ -60,7 +60,11 @@ impl<'r> Planner<'r> {
                 let results = self.part(subject, Side::Results, *part);
                 self.pattern(inner, results, Side::Results.sort(*part));
             }
-            Pat::OneUser => self.call(P::HasOneUser, &[subject]),
+            Pat::OneUser => {
+                let op =
+                    if sort == Sort::Op { subject } else { self.get(P::DefiningOp, &[subject]) };
+                self.call(P::HasOneUser, &[op]);
+            }
             Pat::ResultOf(part, op) => self.result_of(*part, op, subject, sort),
             Pat::Unused => self.call(P::IsUnused, &[subject]),
             Pat::Constant(inner) => {

@@ -110,17 +110,7 @@ impl<'s> Lowerer<'s, '_> {
                 self.results_of(op, Some(member), env, subject)
             }
             (PatKind::OneUse(inner), Subject::Value(_)) => {
-                let one_user = Pat::ResultOf(Part::At(0), Box::new(Pat::OneUser));
-                if !matches!(inner.kind, PatKind::Member(..)) {
-                    return Pat::all([self.pattern(inner, env, subject), one_user]);
-                }
-                let PatKind::Member(op, member) = &inner.kind else { return Pat::Any };
-                self.results_of(
-                    &ast::Pat { span: op.span, kind: PatKind::OneUse(op.clone()) },
-                    Some(member),
-                    env,
-                    subject,
-                )
+                Pat::all([self.pattern(inner, env, subject), Pat::OneUser])
             }
             (_, Subject::Attr(attr)) => self.attr_pattern(pat, env, attr),
             (PatKind::Literal(literal), Subject::Value(ty)) => {

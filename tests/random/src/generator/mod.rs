@@ -10,7 +10,7 @@ pub use source::source;
 
 /// The same sets in the build script and the tests. `DRR_SEED=n cargo test -p drr-random` tries others.
 pub fn sets() -> Vec<Vec<Rule>> {
-    let seed: u64 = option_env!("DRR_SEED").map_or(0, |seed| seed.parse().expect("a number"));
+    let seed: u64 = option_env!("DRR_SEED").map_or(2, |seed| seed.parse().expect("a number"));
     (0..12).map(|index| choose::set(seed * 1000 + index, index)).collect()
 }
 

@@ -1,0 +1,201 @@
+//! Checking that the ops, blocks and symbols which a rewrite touches would still verify.
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::error::name_of;
+use super::machine::Edit;
+use super::validation::{Objection, Verdict, distinct};
+use super::{Machine, Refusal};
+use crate::ir::{Flags, Ix};
+use crate::verify::{self, Problem};
+
+impl Machine<'_> {
+    /// Checks an op by itself and, if it is a terminator, the op whose region it ends.
+    pub(super) fn check_in_place(&self, ix: Ix) -> Verdict {
+        let op = self.op_at(ix);
+        verify::check_op(op).map_err(|problem| self.invalid(ix, &problem))?;
+        match op
+            .parent()
+            .filter(|_| op.next().is_none() && op.def().is_some_and(|def| def.terminator))
+        {
+            Some(parent) => verify::check_op(parent).map_err(|problem| self.invalid(ix, &problem)),
+            None => Ok(()),
+        }
+    }
+
+    fn ends_block(&self, op: Ix) -> bool {
+        self.arena()[op].is_op()
+            && (self.def(op.0).is_some_and(|def| def.terminator)
+                || self.arena().successors(op).len() > 0)
+    }
+
+    /// The nearest neighbour that stays, or the block at either end.
+    fn staying_neighbour(&self, op: Ix, step: impl Fn(&crate::ir::Node) -> Ix) -> Ix {
+        let arena = self.arena();
+        let mut at = step(&arena[op]);
+        while arena[at].flags.has(Flags::DOOMED) {
+            at = step(&arena[at]);
+        }
+        at
+    }
+
+    /// Checks that blocks end as they must. True if there are new branches, which may spoil dominance anywhere.
+    pub(super) fn check_terminators(&self) -> Result<bool, Objection> {
+        let arena = self.arena();
+        let mut new_branches = false;
+        for op in
+            self.drafts.iter().copied().chain(self.moved_ops()).filter(|op| !self.is_doomed(*op))
+        {
+            let (before, after) = (
+                self.staying_neighbour(op, |it| it.prev),
+                self.staying_neighbour(op, |it| it.next),
+            );
+            if self.ends_block(before) {
+                return Err(self.invalid(before, &Problem::TerminatorNotLast));
+            }
+            if self.ends_block(op) && arena[after].is_op() {
+                return Err(self.invalid(op, &Problem::TerminatorNotLast));
+            }
+            self.check_successors(op)?;
+            let last = arena[arena.cold(op).block].prev;
+            if arena.successors(op).len() > 0 {
+                let old: FxHashSet<Ix> = arena.successors(last).filter(|_| last != op).collect();
+                new_branches |= !arena.successors(op).all(|block| old.contains(&block));
+            }
+        }
+        for block in self.changed_ends() {
+            let region = self.op_at(self.root).block_at(block).region();
+            let may_lack =
+                region.has_one_block() && region.op().def().is_none_or(|def| def.no_terminator);
+            let last = self.staying_neighbour(block, |node| node.prev);
+            if !may_lack && (last == block || self.def(last.0).is_some_and(|def| !def.terminator)) {
+                return Err(Objection::Unfit(Refusal::Invalid(
+                    "a block would have no terminator".to_owned(),
+                )));
+            }
+        }
+        Ok(new_branches)
+    }
+
+    /// The blocks that stay, and whose last op may have changed.
+    fn changed_ends(&self) -> SmallVec<[Ix; 8]> {
+        let arena = self.arena();
+        let vacated =
+            self.edited(|edit| if let Edit::Move { next, .. } = edit { Some(*next) } else { None });
+        let ops =
+            self.requests.erasures.iter().chain(&self.drafts).copied().chain(self.moved_ops());
+        let stays =
+            |block: &Ix| !arena.block_owner(*block).is_some_and(|owner| self.is_doomed(owner));
+        distinct(
+            ops.map(|op| arena[op].next)
+                .chain(vacated)
+                .filter(|next| !arena[*next].is_op())
+                .filter(stays),
+        )
+    }
+
+    fn check_successors(&self, op: Ix) -> Verdict {
+        let view = self.op_at(op);
+        for (index, block) in view.successors().enumerate() {
+            if Some(block.region()) != view.parent_region() {
+                return Err(self.invalid(op, &Problem::SuccessorOutsideRegion(index)));
+            }
+            if block.is_entry() {
+                return Err(self.invalid(op, &Problem::BranchToEntry));
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks that names stay distinct. True if a symbol goes or changes, which may break its uses anywhere.
+    pub(super) fn check_symbols(&self) -> Result<bool, Objection> {
+        let arena = self.arena();
+        let symbol = |op: Ix| arena.extra(op).and_then(|extra| extra.symbol);
+        let edited = self.requests.edits.iter().filter_map(|edit| match *edit {
+            Edit::Attributes { op, .. } | Edit::Move { op, .. } => Some(op),
+            _ => None,
+        });
+        for op in
+            self.drafts.iter().copied().chain(edited.clone()).filter(|op| !self.is_doomed(*op))
+        {
+            let table = self
+                .op_at(op)
+                .parent()
+                .filter(|parent| parent.def().is_some_and(|def| def.symbol_table));
+            if let Some((table, name)) = table.zip(symbol(op))
+                && let Some(other) = table
+                    .symbols_named(name)
+                    .find(|other| other.ix != op && !self.is_doomed(other.ix))
+            {
+                let name = other.symbol_name().unwrap_or_default().to_owned();
+                return Err(self.invalid(op, &Problem::DuplicateSymbol { name, first: other.id() }));
+            }
+        }
+        Ok(self.requests.erasures.iter().copied().chain(edited).any(|op| symbol(op).is_some()))
+    }
+
+    pub(super) fn verify_touched(&mut self) -> Verdict {
+        // The `verify` of a block's owner must see the op that will be last.
+        let (arena, ends) = (self.arena(), self.changed_ends());
+        let backwards = |block: &Ix| {
+            std::iter::successors(Some(arena[*block].prev), |op| Some(arena[*op].prev))
+        };
+        let trailing = ends.iter().flat_map(|block| {
+            backwards(block).take_while(|op| arena[*op].flags.has(Flags::DOOMED))
+        });
+        let hidden = distinct(
+            trailing
+                .chain(self.requests.erasures.iter().copied().filter(|op| self.ends_block(*op))),
+        );
+        hidden.iter().for_each(|op| self.module.home.unlink_op(*op));
+        let verdict = self
+            .verify_drafts()
+            .and_then(|()| self.verify_edited())
+            .and_then(|()| self.verify_owners(&ends));
+        hidden.iter().rev().for_each(|op| self.module.home.relink_op(*op));
+        verdict
+    }
+
+    fn verify_owners(&self, blocks: &[Ix]) -> Verdict {
+        blocks.iter().try_for_each(|block| {
+            let owner = self.op_at(self.root).block_at(*block).region().op();
+            verify::check_op(owner).map_err(|problem| {
+                Objection::Unfit(Refusal::Invalid(format!("'{}' op {problem}", name_of(owner))))
+            })
+        })
+    }
+
+    fn verify_drafts(&self) -> Verdict {
+        for &op in self.drafts.iter().filter(|op| !self.is_doomed(**op)) {
+            self.check_in_place(op)?;
+            if !self.arena().regions_of(op).is_empty() {
+                verify::check_tree(self.op_at(op))
+                    .map_err(|error| Objection::Unfit(Refusal::Invalid(error.message())))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn verify_edited(&self) -> Verdict {
+        let (arena, checks_types) = (self.arena(), !self.requests.may_retype);
+        // Apart from Rust code, only the types of an op's operands bear on whether it is valid.
+        let sees_values = |op: Ix| self.def(op.0).is_some_and(|def| def.verify.is_some());
+        let mut ops = self.edited(|edit| match *edit {
+            Edit::Operand { at, old } if checks_types => Some(arena.user(at))
+                .filter(|op| arena[old].ty != arena[arena.used_at(at)].ty || sees_values(*op)),
+            Edit::Attributes { op, .. } | Edit::Move { op, .. } => Some(op),
+            _ => None,
+        });
+        for value in self.edited(|edit| match *edit {
+            Edit::Type { value, .. } if checks_types => Some(value),
+            _ => None,
+        }) {
+            ops.extend(self.value_owner(value).into_iter().chain(self.staying_users(value)));
+        }
+        distinct(ops)
+            .into_iter()
+            .filter(|op| !self.is_doomed(*op))
+            .try_for_each(|op| self.check_in_place(op))
+    }
+}
