@@ -10,10 +10,9 @@ use crate::text::{Entity, SyntaxError, continues_name, is_bare_name};
 
 /// The alias with this name, which starts with its `#` or `!`.
 pub(super) fn alias_entity(name: &str) -> Entity {
-    if name.starts_with('!') {
-        Entity::TypeAlias(name[1..].into())
-    } else {
-        Entity::AttrAlias(name[1..].into())
+    match name.split_at(1) {
+        ("!", bare) => Entity::TypeAlias(bare.into()),
+        (_, bare) => Entity::AttrAlias(bare.into()),
     }
 }
 
