@@ -1,5 +1,6 @@
 //! `drr-check` finds unsound rules of many kinds, and passes their sound counterparts.
 
+use drr::eval::{Datum, Fault, Outcome};
 use drr::{Context, RuleSet};
 use drr_check::{Error, Failure, Problem, Verdict, check, check_with};
 use drr_dialects::arith::{FastMath, IntPredicate, Overflow};
@@ -100,6 +101,7 @@ drr::rules! {
 
     rule opaque: "demo.copy"(x) => x;
     rule builds_opaque: OrI(x, x) => "demo.copy"(x): { x.ty() };
+    rule half_tried: AndI(x, x) | RemSI(x, x) if x.users().all(|op| op.name() == "arith.andi") => x;
     rule picky: SubI(x, y) if y.defining_op().is_some_and(|op| op.name() == "arith.xori") => x;
 }
 
@@ -132,4 +134,67 @@ fn passes_every_shipped_arith_rule() {
 
     let relaxed = check(&Context::new(), drr_dialects::canonical::Relaxed).unwrap();
     assert_eq!(relaxed.not_checked(), ["skip_rounding"], "only it needs `contract`: {relaxed}");
+}
+
+drr::dialect! {
+    pub mod calc {
+        #[pure, commutative, eval(sum)]
+        op Sum<T: si8 | si16>(terms: [T]) -> T;
+        #[pure, eval(|op: Scale<'_>, x: drr::Int| x * x.with_bits(op.by() as u128))]
+        op Scale<T: IntLike>(input: T) { by: i64 } -> T;
+        #[pure, eval(flip)]
+        op Flip<T: Tensor<f32>>(input: T) -> T;
+    }
+}
+
+fn sum<'a>(op: calc::Sum<'a>, inputs: &[Datum<'a>]) -> Outcome<'a> {
+    let term = |datum: &Datum<'_>| match datum {
+        Datum::Constant(attr) => attr.as_int().ok_or(Fault::Unknown),
+        Datum::Poison => Err(Fault::Poison),
+    };
+    let terms = inputs.iter().map(term).collect::<Result<Vec<_>, _>>()?;
+    let total = terms.into_iter().reduce(|a, b| a + b).ok_or(Fault::Undefined)?;
+    let total = op.context().int_attr(op.result().ty(), total).ok_or(Fault::Unknown)?;
+    Ok([Datum::Constant(total)].into_iter().collect())
+}
+
+fn flip<'a>(op: calc::Flip<'a>, inputs: &[Datum<'a>]) -> Outcome<'a> {
+    let [Datum::Constant(input)] = inputs else { return Err(Fault::Poison) };
+    let mut elements = input.as_dense().and_then(|it| it.to_f64s()).ok_or(Fault::Unknown)?;
+    elements.reverse();
+    let flipped = op.context().dense_f64s(op.result().ty(), &elements).ok_or(Fault::Unknown)?;
+    Ok([Datum::Constant(flipped)].into_iter().collect())
+}
+
+drr::rules! {
+    use self::calc::*;
+    use drr_dialects::arith::*;
+
+    struct Mixed;
+
+    rule lone_term: Sum([x]) => x;
+    rule bad_first_term: Sum([x, _, ..]) => x;
+    rule scale_twice: Scale(Scale(x) { by: a }) { by: b } => Scale(x) { by: a.checked_mul(b)? };
+    rule bad_scale: Scale(x) { by } if by <= 1 => x;
+    rule flip_twice: Flip(Flip(x)) => x;
+    rule bad_flip: Flip(x) => x;
+    rule bad_second_root: q @ DivUI(x, y), r @ RemSI(x, y) => {
+        let t = DivSI(x, y);
+        replace q with t;
+        replace r with SubI(x, MulI(t, y));
+    };
+    rule bad_order: MaxNumF(x, y) => MaximumF(x, y);
+    rule bad_rounding_twice: TruncF(TruncF(x) { rounding: None }) { rounding: None } => TruncF(x);
+    rule bad_reassociation: AddF(AddF(x, Float(a)), Float(b)) => AddF(x, Float(a + b));
+    rule bad_at_least: DivSI(SubI(0, x), SubI(0, y)) => DivSI(x, y);
+    rule bad_exact: ShRUI(ShLI(x, y), y) => x;
+    rule bad_compare: CmpI(AddI(x, Int(a)), Int(b)) { predicate } => CmpI(x, Int(b - a)) { predicate };
+}
+
+#[test]
+fn checks_other_dialects_and_several_roots() {
+    let (failures, others) = failures(Mixed);
+    assert!(failures.iter().all(|it| it.rule.starts_with("bad_")), "{others}");
+    assert!(failures.iter().all(|it| matches!(it.problem, Problem::Differs { .. })), "{others}");
+    assert_eq!(others, "3 passed, 0 not checked");
 }

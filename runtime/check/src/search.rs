@@ -38,6 +38,8 @@ const BUDGETS: [Budget; 3] = [
     Budget { programs: 2_000, exhaustive: 20_000, sampled: 12_000 },
     Budget { programs: 400, exhaustive: 10_000, sampled: 2_000 },
 ];
+/// The most programs for a case whose programs cannot all be tried.
+const MOST_SAMPLED: usize = 1_000;
 /// No case gets less, however many there are.
 const LEAST: Budget = Budget { programs: 12, exhaustive: 32, sampled: 8 };
 /// So many programs of each case, the simplest that the rule rewrites, get up to so many inputs whatever the budget.
@@ -108,6 +110,8 @@ impl Examiner<'_> {
         cases.iter().for_each(|case| shares[case.class] += 1);
 
         let (mut complete, mut least_incomplete) = (Vec::new(), u32::MAX);
+        let mut unreached: FxHashSet<usize> =
+            sketches.iter().flat_map(|it| &it.alternatives).copied().collect();
         for case in &cases {
             let (total, share) = (BUDGETS[case.class], shares[case.class]);
             let budget = Budget {
@@ -116,11 +120,20 @@ impl Examiner<'_> {
                 sampled: total.sampled / share,
             };
             let before = self.programs;
-            match self.try_case(case, budget)? {
+            let is_complete = self.try_case(case, budget)?;
+            if self.programs > before {
+                case.sketch.alternatives.iter().for_each(|it| _ = unreached.remove(it));
+            }
+            match is_complete {
                 _ if case.class == BUDGETS.len() - 1 => {}
                 true => complete.extend((self.programs > before).then_some(case.widest)),
                 false => least_incomplete = least_incomplete.min(case.widest),
             }
+        }
+        if self.programs > 0 && !unreached.is_empty() {
+            missing.get_or_insert(
+                "for one of its alternatives, no program was found that it rewrites".to_owned(),
+            );
         }
         Ok(complete.into_iter().filter(|width| has_all && *width < least_incomplete).max())
     }
@@ -203,8 +216,9 @@ impl Examiner<'_> {
         if !is_closed {
             lists = domains.iter().map(|it| &it.listed[..it.edges]).collect();
         }
-        let listed = Some(count(&lists)).filter(|count| *count <= budget.programs).unwrap_or(0);
-        let total = if is_closed { listed } else { budget.programs };
+        let most = if is_closed { budget.programs } else { budget.programs.min(MOST_SAMPLED) };
+        let listed = Some(count(&lists)).filter(|count| *count <= most).unwrap_or(0);
+        let total = if is_closed { listed } else { most };
         let sampled = (budget.sampled / total).max(LEAST.sampled);
         let exhaustive = (budget.exhaustive / total).max(LEAST.exhaustive);
         let usual = Effort { exhaustive, edges: sampled.max(LEAST.exhaustive), sampled };

@@ -24,6 +24,8 @@ pub struct Sketch {
     pub returned: Vec<usize>,
     pub holes: Vec<Hole>,
     pub slots: Slots,
+    /// The addresses of the alternatives that it follows.
+    pub alternatives: Vec<usize>,
     /// It differs from another in what seldom matters, such as the order of commutative operands.
     pub is_variation: bool,
 }
@@ -122,6 +124,7 @@ impl Artist<'_> {
             Pat::All(parts) => parts.iter().flat_map(|part| self.conjuncts(part)).collect(),
             Pat::Or(options) => {
                 let option = options.get(self.choices.pick(options.len()));
+                self.sketch.alternatives.extend(option.map(|it| std::ptr::from_ref(it).addr()));
                 option.map(|option| self.conjuncts(option)).unwrap_or_default()
             }
             other => vec![other],

@@ -188,6 +188,7 @@ impl<'c> Values<'c> {
                 ];
                 related[self.rng.usize(..related.len())]
             }
+            (4..=6, _) if let Some(kind) = ty.element_type().float_kind() => self.near_tie(kind),
             (6, _) => {
                 let power = 1_u128 << self.rng.u32(..bit_width(ty).unwrap_or(1).clamp(1, 128));
                 [power, power - 1, power.wrapping_neg()][self.rng.usize(..3)]
@@ -195,6 +196,14 @@ impl<'c> Values<'c> {
             _ => self.rng.u128(..),
         };
         self.with_bits(ty.id(), bits).or(edge)
+    }
+
+    /// A float of middling size with few digits, or its neighbour: where rounding is hardest.
+    fn near_tie(&mut self, kind: FloatKind) -> u128 {
+        let [low, high] = [0.0625, 16.0].map(|value| Float::from_f64(kind, value).to_bits());
+        let dropped = self.rng.u32(..kind.width());
+        let short = (self.rng.u128(low..=high.max(low)) >> dropped << dropped).max(low);
+        short.wrapping_add(self.rng.u128(..3)).wrapping_sub(1)
     }
 
     /// A constant whose elements differ.

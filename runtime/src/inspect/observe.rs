@@ -165,7 +165,7 @@ impl Matcher for Observed<'_, '_> {
 /// So many uses are noted for each matched op, so that one outlasts the rewrite and shows the replacement.
 const USES_PER_OP: usize = 4;
 
-/// The ops of every match of the pattern, with the root last. Which match a guard takes cannot be told beforehand.
+/// The ops of the first few matches of the pattern, with the root last. Which match a guard takes cannot be told beforehand.
 fn matched_ops(
     machine: &mut Machine<'_>,
     (rule, plan): (&TrialRule<'_>, Option<&Plan>),

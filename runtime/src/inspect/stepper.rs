@@ -24,6 +24,9 @@ macro_rules! caller {
 
 drr_compiler::with_primitives!(caller);
 
+/// A rule with several roots may match once for each user of a value, where a matcher stops at the first that fires.
+const MOST_MATCHES: usize = 8;
+
 /// The registers of a plan that is being run.
 #[derive(Clone)]
 pub(super) struct Stepper<'p> {
@@ -103,7 +106,8 @@ impl<'p> Stepper<'p> {
         Some(found.is_some())
     }
 
-    /// Goes through every way in which the plan may match, in the order that a matcher does.
+    /// Goes through every way in which the plan may match, in the order that a matcher does, but stops at the last of
+    /// [`MOST_MATCHES`].
     pub(super) fn search(
         &mut self,
         machine: &mut Machine<'_>,
@@ -112,7 +116,7 @@ impl<'p> Stepper<'p> {
     ) {
         // The position of each open choice, and the tests that were passed before it.
         let mut choices: Vec<(usize, usize)> = Vec::new();
-        let (mut at, mut passed) = (0, 0);
+        let (mut at, mut passed, mut matches) = (0, 0, 0);
         loop {
             let step = plan.matching.get(at);
             at += 1;
@@ -131,7 +135,13 @@ impl<'p> Stepper<'p> {
                     continue;
                 }
                 Some(step) => reached(self, machine, End::Failed(step, passed)),
-                None => reached(self, machine, End::Matched),
+                None => {
+                    reached(self, machine, End::Matched);
+                    matches += 1;
+                    if matches == MOST_MATCHES {
+                        return;
+                    }
+                }
             }
             loop {
                 let Some(&(position, before)) = choices.last() else { return };
