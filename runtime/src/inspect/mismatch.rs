@@ -11,7 +11,7 @@ use crate::def::{FieldDef, Spelling};
 use crate::ir::Ix;
 use crate::rewrite::Machine;
 use crate::text::LastingNames;
-use crate::{Op, verify};
+use crate::{Block, Op, verify};
 
 pub(super) struct Narrator<'a> {
     pub(super) stepper: &'a Stepper<'a>,
@@ -117,6 +117,11 @@ impl<'a> Narrator<'a> {
             (Sort::Attr, _) => {
                 machine.attr(word).map_or_else(String::new, |attr| format!("`{attr}`"))
             }
+            (Sort::Block, _) => {
+                let block = Block { module: &machine.module, arena: machine.arena(), ix: Ix(word) };
+                format!("`^bb{}`", block.region().blocks().take_while(|it| *it != block).count())
+            }
+            (Sort::Region, _) => "a region".to_owned(),
             _ => "something else".to_owned(),
         }
     }
