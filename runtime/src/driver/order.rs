@@ -1,7 +1,5 @@
 //! Listing the ops of an arena in the order in which they are first visited.
 
-use rustc_hash::FxHashSet;
-
 use crate::Module;
 use crate::ir::{Arena, Flags, Handle, Ix, RegionRef, Slot};
 use crate::rewrite::Effects;
@@ -16,8 +14,8 @@ pub(super) struct Order {
     pub(super) blocks: Vec<Handle>,
     /// No other block leads to these.
     pub(super) unreachable: Vec<Ix>,
-    /// There is a graph region, where a use may come before its definition.
-    pub(super) has_graph: bool,
+    /// In some graph region, a use comes before its definition.
+    pub(super) is_unordered: bool,
     /// Where to go on listing, last first.
     resume: Vec<Ix>,
 }
@@ -30,13 +28,13 @@ impl Order {
         self.containers.clear();
         self.blocks.clear();
         self.unreachable.clear();
-        self.has_graph = false;
+        self.is_unordered = false;
         if module.home.slot == Slot::OUTER {
             let root = module.root().ix;
             module.home[root].mark = Effects::IGNORED;
-            self.enter_regions(module, root);
+            self.enter_regions(&mut module.home, root);
         } else {
-            self.enter(module, Arena::BODY);
+            self.enter(&mut module.home, Arena::BODY);
         }
 
         while let Some(first) = self.resume.pop() {
@@ -45,13 +43,14 @@ impl Order {
                 self.containers.push(op);
             }
             self.resume.push(module.home[op].next);
-            self.enter_regions(module, op);
+            self.enter_regions(&mut module.home, op);
         }
         if !self.unreachable.is_empty() {
             for ix in module.home.with_nested(&self.unreachable) {
                 module.home[ix].mark = Effects::IGNORED;
             }
         }
+        self.is_unordered = self.is_unordered && self.has_forward_use(&mut module.home);
     }
 
     /// Lists ops up to the end of their block, or up to one with regions, which it returns.
@@ -80,27 +79,58 @@ impl Order {
         None
     }
 
-    fn enter_regions(&mut self, module: &Module, op: Ix) {
-        for region in module.home.regions_of(op).iter().rev() {
-            if let RegionRef::Inline(key) = region {
-                self.enter(module, *key);
+    fn enter_regions(&mut self, arena: &mut Arena, op: Ix) {
+        for index in (0..arena.regions_of(op).len()).rev() {
+            if let RegionRef::Inline(key) = arena.regions_of(op)[index] {
+                self.enter(arena, key);
             }
         }
     }
 
-    fn enter(&mut self, module: &Module, key: u32) {
-        let arena = &module.home;
+    fn enter(&mut self, arena: &mut Arena, key: u32) {
         let data = arena.region(key);
         if data.first != data.last {
-            let reachable = arena.dominance_order(key);
-            self.resume.extend(reachable.iter().rev().map(|(block, _)| arena[*block].next));
-            self.blocks.extend(reachable.iter().map(|(block, _)| arena.handle(*block)));
-            let reachable: FxHashSet<Ix> = reachable.into_iter().map(|(block, _)| block).collect();
-            self.unreachable
-                .extend(arena.blocks_of(key).filter(|block| !reachable.contains(block)));
+            self.enter_blocks(arena, key);
         } else if let Some(block) = data.first.some() {
-            self.has_graph |= data.may_be_graph;
+            self.is_unordered |= data.may_be_graph;
             self.resume.push(arena[block].next);
         }
+    }
+
+    /// Queues blocks in postorder. So they are listed in its reverse, where each follows those that dominate it.
+    fn enter_blocks(&mut self, arena: &mut Arena, key: u32) {
+        let (entry, listed) = (arena.region(key).first, self.blocks.len());
+        let mut block = entry;
+        while block != Ix::NONE {
+            arena[block].mark = if block == entry { Effects::SETTLED } else { Effects::UNREACHED };
+            block = arena.block(block).next;
+        }
+        let successors_of = |arena: &Arena, block: Ix| (block, arena.successors(arena[block].prev).len());
+        let mut path = vec![successors_of(arena, entry)];
+        while let Some((block, left)) = path.pop() {
+            let Some(left) = left.checked_sub(1) else {
+                self.resume.push(arena[block].next);
+                self.blocks.push(arena.handle(block));
+                continue;
+            };
+            path.push((block, left));
+            let next = arena.successor(arena[block].prev, left);
+            if arena.block(next).region == Some(key) && arena[next].mark == Effects::UNREACHED {
+                arena[next].mark = Effects::SETTLED;
+                path.push(successors_of(arena, next));
+            }
+        }
+        self.blocks[listed..].reverse();
+        self.unreachable.extend(arena.blocks_of(key).filter(|block| arena[*block].mark == Effects::UNREACHED));
+    }
+
+    /// Whether some op uses a value that is defined by itself or by a later one. Most graph regions have none.
+    fn has_forward_use(&self, arena: &mut Arena) -> bool {
+        let found = self.ops.iter().rev().any(|&op| {
+            arena[op].mark = Effects::PENDING;
+            arena.operands(op).any(|value| arena[arena.defining_op(value)].mark == Effects::PENDING)
+        });
+        self.ops.iter().for_each(|op| arena[*op].mark = Effects::UNREACHED);
+        found
     }
 }

@@ -109,7 +109,7 @@ impl<'c> Worker<'c> {
 
     /// A sweep visits only the ops at which a rule that may look anywhere starts.
     fn pass(&mut self, order: &Order, is_sweep: bool) -> Outcome {
-        self.machine.effects.unordered = order.has_graph;
+        self.machine.effects.unordered = order.is_unordered;
         if self.options.fold && !order.unreachable.is_empty() {
             self.remove_blocks(&order.unreachable);
             self.follow_up();

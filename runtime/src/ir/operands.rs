@@ -234,6 +234,11 @@ impl Arena {
         carriers.iter().map(|carrier| self[*carrier].operands[0])
     }
 
+    /// The op must have that many.
+    pub(crate) fn successor(&self, op: Ix, index: usize) -> Ix {
+        self.extra(op).map_or(Ix::NONE, |extra| self[extra.successors[index]].operands[0])
+    }
+
     pub(crate) fn add_successor(&mut self, op: Ix, block: Ix) {
         let position = self.successors(op).len();
         let carrier = self.allocate(Node::part(kinds::CARRIER, op, position), Cold::default());

@@ -111,7 +111,7 @@ fn intervals(region: Region<'_>) -> Intervals {
 
 impl Arena {
     /// The reachable blocks of a region, each after those that dominate it, with its depth in the dominator tree.
-    pub(crate) fn dominance_order(&self, region: u32) -> Vec<(Ix, usize)> {
+    fn dominance_order(&self, region: u32) -> Vec<(Ix, usize)> {
         let blocks: Vec<Ix> = self.blocks_of(region).collect();
         let positions: FxHashMap<Ix, usize> = blocks.iter().copied().zip(0..).collect();
         let successors = |block: &Ix| {
