@@ -9,7 +9,6 @@ mod inspect;
 mod ir;
 mod ir_edits;
 mod language;
-mod mlir_files;
 mod numbers;
 mod pdl;
 mod rewriter;

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::ExitCode;
 
 use drr_opt::Tool;
 use litcheck_filecheck::{Config, filecheck, litcheck};
@@ -19,8 +20,10 @@ fn run_line(path: &Path, text: &str, line: &str) {
         .map(|word| if word == "%s" { path.to_str().unwrap() } else { word });
     let words: Vec<&str> = words.collect();
     assert_eq!(words[0], "drr-opt");
-    let (succeeded, out, errors) = crate::tool::run(&Tool::new("drr-opt"), &words[1..], b"");
-    assert!(succeeded, "{errors}");
+    let (mut out, mut errors) = (Vec::new(), Vec::new());
+    let code = Tool::new("drr-opt").run(&words[1..], &mut std::io::empty(), &mut out, &mut errors);
+    assert!(code == ExitCode::SUCCESS, "{}", String::from_utf8_lossy(&errors));
+    let out = String::from_utf8(out).unwrap();
 
     let Some(check) = check else { return };
     let mut config = Config::default();
@@ -37,7 +40,7 @@ fn run_line(path: &Path, text: &str, line: &str) {
 #[test]
 fn each_file_does_what_its_comments_say() {
     let mut failed = Vec::new();
-    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/mlir")).unwrap() {
+    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../mlir")).unwrap() {
         let path = entry.unwrap().path();
         let text = fs::read_to_string(&path).unwrap();
         let lines: Vec<&str> =
