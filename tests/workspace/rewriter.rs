@@ -168,6 +168,17 @@ fn each_refusal_names_the_rule_and_changes_nothing() {
             rw.move_op(old, At::End(block));
             rw.add_block(old, 0, &[]);
         }),
+        ("invalid IR: 'scf.yield' op", |_, rw| {
+            let (value, other) = (result(rw, "scf.if"), result(rw, "arith.addi"));
+            rw.replace_all_uses_with(value, other);
+            rw.set_type(value, TypeId::I64);
+        }),
+        ("to successor #", |_, rw| {
+            let (value, other) =
+                (find(rw, "func.return").operand(0).unwrap().id(), result(rw, "arith.addi"));
+            rw.replace_all_uses_with(value, other);
+            rw.set_type(value, TypeId::I64);
+        }),
         ("there is no operand 5", |root, rw| {
             let value = rw.result(root, 0);
             rw.set_operand(root, 5, value);
@@ -377,4 +388,26 @@ fn many_small_edits_of_one_large_op_take_linear_time() {
     });
     Greedy::new(rule).budget(1000).run(&mut module).unwrap();
     assert_eq!(module.value(first).unwrap().uses().count(), MANY);
+}
+
+#[test]
+fn rewriting_every_branch_takes_linear_time() {
+    let count = MANY / 5;
+    let block = |n: usize| {
+        format!("^b{n}(%v{n}: i1): cf.cond_br %c, ^b{0}(%c : i1), ^b{0}(%c : i1)\n", n + 1)
+    };
+    let blocks: String = (0..count).map(block).collect();
+    let mut module = parse(&format!(
+        "func.func @f(%c: i1) {{ cf.br ^b0(%c : i1) {blocks} ^b{count}(%v: i1): return }}"
+    ));
+    let rule = by_hand("cf.cond_br", |root, rw| {
+        let old = rw.op(root).ok()?;
+        let new =
+            NewOp::named("cf.br").operands(old.operand(1)).successors(old.successors().take(1));
+        rw.build(new);
+        rw.erase_op(root);
+        Some(())
+    });
+    assert_eq!(Greedy::new(rule).fold(false).run(&mut module).unwrap().rewrites(), count as u64);
+    module.verify().unwrap();
 }

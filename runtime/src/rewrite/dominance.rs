@@ -14,19 +14,23 @@ type Intervals = FxHashMap<Ix, (usize, usize)>;
 pub(crate) struct Dominance {
     /// For each node, the generation that was numbered and its number, which rises along its block. Zero is none.
     positions: Vec<(u16, u64)>,
-    trees: FxHashMap<RegionId, Intervals>,
+    /// Each with the value of `branch_changes` when it was made.
+    trees: FxHashMap<RegionId, (u64, Intervals)>,
+    branch_changes: u64,
 }
 
 impl Dominance {
     pub(crate) fn clear(&mut self) {
         self.positions.clear();
-        self.forget_branches();
-    }
-
-    pub(crate) fn forget_branches(&mut self) {
         if !self.trees.is_empty() {
             self.trees = FxHashMap::default();
         }
+    }
+
+    /// Old trees are still believed when they say yes, or rewriting each branch of a region would be quadratic. A
+    /// branch that goes takes no dominance away, and after a new one the driver verifies the module.
+    pub(crate) fn forget_branches(&mut self) {
+        self.branch_changes += 1;
     }
 
     pub(super) fn forget_position(&mut self, op: Ix) {
@@ -46,11 +50,17 @@ impl Dominance {
         }
         let block = arena.cold(user.ix).block;
         if block != home.ix {
-            let tree = self.trees.entry(region.id()).or_insert_with(|| intervals(region));
-            let is_around = |inner: &(usize, usize)| {
-                tree.get(&home.ix).is_some_and(|it| it.0 <= inner.0 && inner.0 < it.1)
+            let fresh = || (self.branch_changes, intervals(region));
+            let tree = self.trees.entry(region.id()).or_insert_with(fresh);
+            let is_above = |tree: &Intervals| {
+                tree.get(&block).is_none_or(|inner| {
+                    tree.get(&home.ix).is_some_and(|it| it.0 <= inner.0 && inner.0 < it.1)
+                })
             };
-            return tree.get(&block).is_none_or(is_around);
+            if !is_above(&tree.1) && tree.0 != self.branch_changes {
+                *tree = fresh();
+            }
+            return is_above(&tree.1);
         }
         let Some(definer) = arena.defining_op(value.ix).some().filter(|_| !region.is_graph())
         else {

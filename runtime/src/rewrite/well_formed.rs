@@ -158,12 +158,9 @@ impl Machine<'_> {
     }
 
     fn verify_owners(&self, blocks: &[Ix]) -> Verdict {
-        blocks.iter().try_for_each(|block| {
-            let owner = self.op_at(self.root).block_at(*block).region().op();
-            verify::check_op(owner).map_err(|problem| {
-                Objection::Unfit(Refusal::Invalid(format!("'{}' op {problem}", name_of(owner))))
-            })
-        })
+        blocks
+            .iter()
+            .try_for_each(|block| check_view(self.op_at(self.root).block_at(*block).region().op()))
     }
 
     fn verify_drafts(&self) -> Verdict {
@@ -192,10 +189,24 @@ impl Machine<'_> {
             _ => None,
         }) {
             ops.extend(self.value_owner(value).into_iter().chain(self.staying_users(value)));
+            let block = self.value_at(value).is_argument().then(|| arena[value].owner());
+            ops.extend(block.into_iter().flat_map(|block| self.staying_users(block)));
         }
-        distinct(ops)
-            .into_iter()
-            .filter(|op| !self.is_doomed(*op))
-            .try_for_each(|op| self.check_in_place(op))
+        distinct(ops).into_iter().filter(|op| !self.is_doomed(*op)).try_for_each(|op| {
+            self.check_in_place(op)?;
+            // A terminator is checked against the op around it.
+            let mut ends = self
+                .op_at(op)
+                .regions()
+                .flat_map(|region| region.blocks())
+                .filter_map(|block| block.last());
+            ends.try_for_each(check_view)
+        })
     }
+}
+
+fn check_view(op: crate::Op<'_>) -> Verdict {
+    verify::check_op(op).map_err(|problem| {
+        Objection::Unfit(Refusal::Invalid(format!("'{}' op {problem}", name_of(op))))
+    })
 }
