@@ -167,3 +167,18 @@ fn names_are_the_users_own() {
         .iter()
         .for_each(|it| assert_eq!(it.to_string(), module("odd.vec(7:i8):i32").to_string()));
 }
+
+#[test]
+fn another_macro_can_supply_the_parts() {
+    macro_rules! identity {
+        ([$($set:item)*], $op:path, $unit:literal, $ty:ty, $guard:expr) => {
+            drr::rules! {
+                use drr_dialects::arith::*;
+                $($set)*
+                rule identity: $op(x: $ty, $unit) if $guard => x;
+            }
+        };
+    }
+    identity!([struct Static; #[bytecode] struct Bytecode;], AndI, -1, i32, cfg!(test));
+    rewrites! { "andi(-1, x)" => "x", "andi(h, -1:i8)" }
+}

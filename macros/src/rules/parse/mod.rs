@@ -51,14 +51,23 @@ impl Item {
 
 /// An item that lacks its `;` is reported, and given one.
 pub fn split(body: TokenStream, errors: &mut Diagnostics) -> Vec<Item> {
-    let tokens: Vec<TokenTree> = body.into_iter().collect();
+    let mut tokens: Vec<TokenTree> = Vec::new();
+    for token in body {
+        let is_between = tokens.is_empty() || is_closed(&tokens);
+        match token {
+            // An `$item` from a `macro_rules!` around this macro.
+            TokenTree::Group(group) if is_between && group.delimiter() == Delimiter::None => {
+                tokens.extend(group.stream())
+            }
+            other => tokens.push(other),
+        }
+    }
     let (mut items, mut rest) = (Vec::new(), tokens.as_slice());
     while !rest.is_empty() {
         let (keyword, length) = first_item(rest);
         let mut own = rest[..length].to_vec();
         rest = &rest[length..];
-        let is_closed = is_punct(own.last(), ';') || is_group(own.last(), Delimiter::Brace);
-        if let Some(span) = own.last().filter(|_| !is_closed).map(TokenTree::span) {
+        if let Some(span) = own.last().filter(|_| !is_closed(&own)).map(TokenTree::span) {
             let comma = own.pop_if(|last| is_punct(Some(last), ','));
             errors.error(
                 span,
@@ -71,6 +80,10 @@ pub fn split(body: TokenStream, errors: &mut Diagnostics) -> Vec<Item> {
         }
     }
     items
+}
+
+fn is_closed(tokens: &[TokenTree]) -> bool {
+    is_punct(tokens.last(), ';') || is_group(tokens.last(), Delimiter::Brace)
 }
 
 /// The keyword and the length of the item that `tokens` start with.
