@@ -73,7 +73,7 @@ impl Patterns {
         })
     }
 
-    /// Loads the patterns of a module and of the modules in it: each `pdl.pattern`, and each `pdl_interp.func @matcher`.
+    /// Loads the patterns that are anywhere in a module: each `pdl.pattern`, and each `pdl_interp.func @matcher`.
     ///
     /// # Errors
     /// If the module does not verify, if a native function is missing or has another signature, or if a pattern has no

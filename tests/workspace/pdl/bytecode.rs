@@ -47,7 +47,7 @@ fn registers_are_reused() {
 }
 
 /// Sets that between them have every instruction that loaded patterns can.
-fn samples() -> Vec<(Patterns, Module)> {
+pub(super) fn samples() -> Vec<(Patterns, Module)> {
     let cx = context();
     let interp = CASES
         .iter()

@@ -296,11 +296,16 @@ fn chain(depth: usize) -> String {
 }
 
 #[test]
-fn depth_is_limited() {
+fn depth_and_size_are_limited() {
     load(&context(), &Natives::new(), &chain(MAX_PATTERN_DEPTH));
-    for depth in [MAX_PATTERN_DEPTH + 1, 20_000] {
-        assert_contains(&load_error(&Natives::new(), &chain(depth)), "nests more than 128 deep");
-    }
+    assert_contains(
+        &load_error(&Natives::new(), &chain(MAX_PATTERN_DEPTH + 1)),
+        "nests more than 128 deep",
+    );
+    assert_contains(
+        &load_error(&Natives::new(), &chain(2_100)),
+        "more than 10000 ops and operands",
+    );
 }
 
 #[test]
@@ -320,7 +325,7 @@ fn meaningless_patterns_are_errors_at_their_place() {
             "2:1: error: 'u.b' cannot stand in a pattern",
         ),
         ("pdl.pattern @p : benefit(1) { rewrite {} }".to_owned(), "pattern `p`: it matches no op"),
-        ("func.func private @f()".to_owned(), "'func.func' cannot stand among patterns"),
+        ("func.func private @f()".to_owned(), "there are ops here, but no 'pdl.pattern'"),
         (rename("p", 1, "u.a", "u.b").replace("benefit(1)", "benefit(-1)"), "not negative"),
     ];
     for (text, message) in cases {

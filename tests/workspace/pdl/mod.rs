@@ -3,6 +3,7 @@
 mod bytecode;
 mod export;
 mod faults;
+mod instructions;
 mod interp;
 mod load;
 mod natives;

@@ -3,7 +3,7 @@
 use drr::{Op, OpId, VerifyError};
 use drr_compiler::bytecode::Fault;
 
-use super::MAX_PATTERN_DEPTH;
+use super::{MAX_PATTERN_DEPTH, MAX_PATTERN_SIZE};
 use crate::natives::Role;
 
 /// Why patterns cannot be loaded.
@@ -42,6 +42,12 @@ pub(super) enum Problem {
     Signature { role: Role, name: String, called: String, registered: String },
     #[error("'{}' cannot stand {}", .0.escape_debug(), .1)]
     Misplaced(String, &'static str),
+    #[error("there are ops here, but no 'pdl.pattern' and no 'pdl_interp.func @matcher'")]
+    NoPatterns,
+    #[error("it has more than {MAX_PATTERN_SIZE} ops and operands")]
+    TooLarge,
+    #[error("it has more than {MAX_PATTERN_DEPTH} roots")]
+    TooManyRoots,
     #[error("it matches no op")]
     NoRoot,
     #[error("this op shares no value with the others that it matches")]

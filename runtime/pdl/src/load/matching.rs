@@ -184,7 +184,7 @@ impl<'m> Translation<'_, 'm> {
             return Err(Problem::NoRoot.at(*rewrite));
         }
         if roots.len() > MAX_PATTERN_DEPTH {
-            return Err(Problem::TooDeep.at(*rewrite));
+            return Err(Problem::TooManyRoots.at(*rewrite));
         }
         if roots.len() > 1 {
             roots = order_roots(roots, start)?;

@@ -23,10 +23,13 @@ use crate::dialects::handles::{sort_of, spell};
 use crate::natives::{Function, Role};
 use crate::patterns::Meaning;
 use crate::{Natives, Patterns, pdl, pdl_interp};
-use error::{Problem, misplaced};
+use error::Problem;
 
 /// The most ops that may lie on one path from a pattern's root, and the most loops that `pdl_interp` may nest.
 pub const MAX_PATTERN_DEPTH: usize = 128;
+
+/// The most ops and operands that a `pdl.pattern` may hold.
+pub const MAX_PATTERN_SIZE: usize = 10_000;
 
 type Loaded<T = ()> = Result<T, LoadError>;
 
@@ -65,25 +68,27 @@ pub(crate) fn load(module: &Module, natives: &Natives) -> Loaded<Patterns> {
         rules,
         written: Vec::new(),
     };
-    let mut has_matcher = false;
+    let (mut has_matcher, mut other) = (false, None);
     let mut pending = vec![module.root()];
     while let Some(op) = pending.pop() {
         if let Some(pattern) = pdl::Pattern::new(op) {
             pattern::load(&mut loader, pattern)?;
-        } else if let Some(function) = pdl_interp::Func::new(op) {
-            if function.sym_name() == "matcher" {
-                has_matcher = true;
-                interp::load(&mut loader, function)?;
-            }
-        } else if op.def() == Some(builtin::Module::DEF) {
+        } else if let Some(matcher) =
+            pdl_interp::Func::new(op).filter(|function| function.sym_name() == "matcher")
+        {
+            has_matcher = true;
+            interp::load(&mut loader, matcher)?;
+        } else {
+            other = other.or((op.def() != Some(builtin::Module::DEF)).then_some(op));
             let start = pending.len();
             pending.extend(
                 op.regions().flat_map(|region| region.blocks()).flat_map(|block| block.ops()),
             );
             pending[start..].reverse();
-        } else {
-            return Err(misplaced(op, "among patterns"));
         }
+    }
+    if let Some(other) = other.filter(|_| loader.rules.is_empty() && !has_matcher) {
+        return Err(Problem::NoPatterns.at(other));
     }
 
     let Loader { assembler, constants, meanings, signatures, functions, rules, written, .. } =

@@ -8,7 +8,7 @@ use drr_compiler::summary::Summary;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::error::Problem;
-use super::{Loaded, Loader};
+use super::{Loaded, Loader, MAX_PATTERN_SIZE};
 use crate::dialects::handles::sort_of;
 use crate::pdl;
 
@@ -35,6 +35,10 @@ pub(super) fn load<'m>(loader: &mut Loader<'m>, pattern: pdl::Pattern<'m>) -> Lo
     else {
         return Err(Problem::NoRoot.at(*pattern));
     };
+    let all = ops.iter().copied().chain(rewrite.body().blocks().flat_map(|block| block.ops()));
+    if all.map(|op| 1 + op.operands().len()).sum::<usize>() > MAX_PATTERN_SIZE {
+        return Err(Problem::TooLarge.at(*pattern));
+    }
     let rule = Rule { benefit: pattern.benefit().into(), ..Rule::new(name(pattern)) };
     let (mut vars, mut matched, roots): (FxHashMap<_, _>, FxHashSet<_>, _) = Default::default();
     vars.reserve(ops.len());
