@@ -105,7 +105,8 @@ impl Order {
             arena[block].mark = if block == entry { Effects::SETTLED } else { Effects::UNREACHED };
             block = arena.block(block).next;
         }
-        let successors_of = |arena: &Arena, block: Ix| (block, arena.successors(arena[block].prev).len());
+        let successors_of =
+            |arena: &Arena, block: Ix| (block, arena.successors(arena[block].prev).len());
         let mut path = vec![successors_of(arena, entry)];
         while let Some((block, left)) = path.pop() {
             let Some(left) = left.checked_sub(1) else {
@@ -121,7 +122,8 @@ impl Order {
             }
         }
         self.blocks[listed..].reverse();
-        self.unreachable.extend(arena.blocks_of(key).filter(|block| arena[*block].mark == Effects::UNREACHED));
+        self.unreachable
+            .extend(arena.blocks_of(key).filter(|block| arena[*block].mark == Effects::UNREACHED));
     }
 
     /// Whether some op uses a value that is defined by itself or by a later one. Most graph regions have none.

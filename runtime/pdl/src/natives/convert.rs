@@ -37,6 +37,7 @@ macro_rules! arguments {
             type View<'a> = $view;
             const SORT: Sort = Sort::$sort;
 
+            #[allow(clippy::needless_lifetimes, reason = "some of the views name it")]
             fn view<'a>($machine: &'a Machine<'_>, $word: Word) -> Option<$view> {
                 $read
             }
