@@ -1,5 +1,6 @@
 //! Rules written by hand: a rewrite happens whole or not at all, and costs no more than its size.
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use drr::{
@@ -307,9 +308,10 @@ fn random_rewrites_leave_valid_ir_or_no_trace() {
             _ => assert_eq!(show(&module), before, "seed {seed}"),
         }
         let operands: usize = module.walk().map(|op| op.operands().len()).sum();
-        let values = module.walk().flat_map(Op::operands).collect::<std::collections::HashSet<_>>();
+        let values =
+            module.walk().flat_map(Op::operands).map(ValueId::from).collect::<HashSet<_>>();
         assert_eq!(
-            values.iter().map(|value| value.uses().count()).sum::<usize>(),
+            values.iter().map(|id| module.value(*id).unwrap().uses().count()).sum::<usize>(),
             operands,
             "seed {seed}"
         );

@@ -235,14 +235,14 @@ impl Rewriter<'_, '_> {
 
     /// Replaces the results of `op` with those of `new`, and erases it.
     pub fn replace_op_with(&mut self, op: impl OpRef, new: impl OpRef) {
-        let results = self.attempt(|machine| {
+        let results: Option<SmallVec<[ValueId; 4]>> = self.attempt(|machine| {
             Ok(machine
                 .op_at(machine.resolve_op(new)?)
                 .results()
                 .map(|result| result.id())
                 .collect())
         });
-        self.replace_op(op, results.unwrap_or_else(SmallVec::<[ValueId; 4]>::new));
+        self.replace_op(op, results.unwrap_or_default());
     }
 
     /// Erases an op, which by the end of the rewrite nothing may use.
