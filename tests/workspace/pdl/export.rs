@@ -58,6 +58,8 @@ drr::rules! {
     rule two_parts: RootCall([a, "u.other"(b, more @ ..) { k: "s0" }]) { tag: 1 } => "u.built"(a, b, ..more) { k: "v" };
     rule padded: RootCall([Padded(before, x, after)]) { tag: _ } => Out([..after, x, ..before]) { tag: 5 };
     rule pad: RootCall([x: f32, y]) { tag: _ } => Padded([x, y], x, []);
+    rule unwrap: "u.root"(Neg(x) | Cast(x)) => x;
+    rule rename: "u.root"(x, y) => "u.renamed"(y, x);
     rule both: RootTwo(Mul(a, b)) => Both(a, b);
     rule swapped: RootTwo(Neg(a)) => { let p = Pair(a); (p.high, p.low) };
 }
@@ -75,7 +77,7 @@ pub(super) fn program(seed: u8) -> String {
         let recent = &values[values.len().saturating_sub(5)..];
         let [a, mut b, c] = [(); 3].map(|()| recent[rng.random_range(0..recent.len())].clone());
         let (any, tag) = (["i32", "f32"][rng.random_range(0..2)], rng.random_range(0..2));
-        let (kind, other) = (rng.random_range(0..16), b.clone());
+        let (kind, other) = (rng.random_range(0..18), b.clone());
         if b.1 != a.1 {
             b = a.clone();
         }
@@ -107,6 +109,7 @@ pub(super) fn program(seed: u8) -> String {
                 format!("<{{tag = {tag}}}>"),
                 vec![any],
             ),
+            15 | 16 => ("u.root", [a, other][..kind - 14].to_vec(), none, vec![any; 1 + tag]),
             _ => ("net.root_two", vec![a], none, vec![ty, ty]),
         };
         let results: Vec<_> =
@@ -173,7 +176,7 @@ fn exported_rules_load_back_and_do_the_same() {
             report.rules().filter(|(_, count)| *count > 0).map(|(name, _)| name.to_owned()),
         );
     }
-    assert_eq!(fired.len(), 15, "only these fired: {fired:?}");
+    assert_eq!(fired.len(), 17, "only these fired: {fired:?}");
 }
 
 drr::rules! {

@@ -140,6 +140,7 @@ impl<'a> Way<'a> {
     pub(super) fn results(&mut self, op: Id, part: Part) -> Outcome<Id> {
         let op = self.as_sort(op, Sort::Op)?;
         let (types, has_segments) = match self.term(op) {
+            Term::Op(op) if op.def.is_none() => (self.flatten(&op.types), false),
             Term::Op(op) => {
                 (op.types.clone(), op.def.is_some_and(|def| def.result_segments.is_some()))
             }

@@ -357,6 +357,11 @@ impl<'a> Way<'a> {
             (Term::Length(a), Term::Length(b)) => match (self.size(a), self.size(b)) {
                 (Some(a), Some(b)) => _ = agree(Some(a), Some(b))?,
                 _ if self.flatten(&[a]) == self.flatten(&[b]) => {}
+                // An op that may have any results turns out to need that many.
+                (None, Some(count)) if matches!(self.term(a), Term::Types) => {
+                    let types = (0..count).map(|_| self.add(Term::Type(None))).collect();
+                    self.set(a, Term::List(Sort::Types, types));
+                }
                 // A native function answers for what it builds.
                 _ if self
                     .flatten(&[b])
