@@ -11,6 +11,19 @@ use crate::ir::Ix;
 const MAX_ERASED_PLACES: usize = 32;
 
 impl Machine<'_> {
+    /// Whether `value` dominates the block of `user` because the matched branch there uses it, or the first op of a
+    /// successor does. Each change of a branch discards the dominator tree, and this saves building it again.
+    fn reaches_branch(&self, value: Ix, user: Ix) -> bool {
+        let (arena, root) = (self.arena(), self.root);
+        let (block, home) = (arena.cold(user).block, arena.defining_block(value));
+        let uses_value = |op: Ix| arena[op].is_op() && !self.drafts.contains(&op) && arena.operands(op).any(|it| it == value);
+        arena.successors(root).len() > 0
+            && self.requests.edits.is_empty()
+            && block == arena.cold(root).block
+            && block != home
+            && (uses_value(root) || arena.successors(root).any(|next| next != home && uses_value(arena[next].next)))
+    }
+
     /// Leaves the new ops where they are if that will do. Otherwise tries before each erased op, and then right after
     /// the last definition that they need, if that is in the block of an erased op: new ops never leave the control
     /// of all the old ones.
@@ -75,7 +88,7 @@ impl Machine<'_> {
         let mut dominance = std::mem::take(&mut self.dominance);
         let arena = self.arena();
         let mut is_bad =
-            |value: Ix, user: Ix| !dominance.dominates(self.value_at(value), self.op_at(user));
+            |value: Ix, user: Ix| !self.reaches_branch(value, user) && !dominance.dominates(self.value_at(value), self.op_at(user));
         let mut check_op = |op: Ix| {
             let tree = if arena.regions_of(op).is_empty() {
                 Vec::new()
