@@ -5,6 +5,7 @@ mod custom_forms;
 mod dialects;
 mod drivers;
 mod eval;
+mod examples;
 mod inspect;
 mod ir;
 mod ir_edits;
