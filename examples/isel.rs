@@ -120,7 +120,9 @@ fn evaluate(module: &Module, arguments: [i32; 2]) -> Option<Vec<i32>> {
             ("rv.lui", _) => (field? << 12, false),
             ("rv.addi", &[a]) => (a.wrapping_add(field?), false),
             ("rv.slli", &[a]) => (a << field?, false),
-            ("rv.lw", &[base, index]) => (memory(base.wrapping_add(index << 2).wrapping_add(field?)), false),
+            ("rv.lw", &[base, index]) => {
+                (memory(base.wrapping_add(index << 2).wrapping_add(field?)), false)
+            }
             _ => return None,
         };
         values.extend(op.results().zip([result, carry.into()]));
@@ -129,7 +131,11 @@ fn evaluate(module: &Module, arguments: [i32; 2]) -> Option<Vec<i32>> {
 }
 
 pub(crate) fn run() -> Result<String, Box<dyn Error>> {
-    let cx = Context::new().with(func::Dialect).with(arith::Dialect).with(mem::Dialect).with(rv::Dialect);
+    let cx = Context::new()
+        .with(func::Dialect)
+        .with(arith::Dialect)
+        .with(mem::Dialect)
+        .with(rv::Dialect);
     let mut module = Module::parse(&cx, PROGRAM)?;
     let before = evaluate(&module, [4096, 5]).ok_or("cannot run the source")?;
     // Ops are visited in program order. So what can absorb other ops has to be selected before they are.

@@ -24,14 +24,17 @@ impl Worker<'_> {
         let Ok(start) = self.machine.arena().resolve(entry) else { return Ok(()) };
         let blocks = postorder(self.machine.arena(), start);
         // The blocks that may still run, and whether the walk has passed each.
-        let mut live: FxHashMap<Handle, bool> = blocks.iter().map(|block| (*block, *block == entry)).collect();
+        let mut live: FxHashMap<Handle, bool> =
+            blocks.iter().map(|block| (*block, *block == entry)).collect();
         for &handle in blocks.iter().rev().skip(1) {
             let arena = self.machine.arena();
             let Ok(block) = arena.resolve(handle) else { continue };
             let ways_in: SmallVec<[(Ix, bool); 2]> = arena
                 .uses(block)
                 .map(|at| arena.user(at))
-                .filter_map(|branch| Some((branch, *live.get(&arena.handle(arena.cold(branch).block))?)))
+                .filter_map(|branch| {
+                    Some((branch, *live.get(&arena.handle(arena.cold(branch).block))?))
+                })
                 .take(2)
                 .collect();
             live.insert(handle, true);

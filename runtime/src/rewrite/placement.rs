@@ -16,12 +16,17 @@ impl Machine<'_> {
     fn reaches_branch(&self, value: Ix, user: Ix) -> bool {
         let (arena, root) = (self.arena(), self.root);
         let (block, home) = (arena.cold(user).block, arena.defining_block(value));
-        let uses_value = |op: Ix| arena[op].is_op() && !self.drafts.contains(&op) && arena.operands(op).any(|it| it == value);
+        let uses_value = |op: Ix| {
+            arena[op].is_op()
+                && !self.drafts.contains(&op)
+                && arena.operands(op).any(|it| it == value)
+        };
         arena.successors(root).len() > 0
             && self.requests.edits.is_empty()
             && block == arena.cold(root).block
             && block != home
-            && (uses_value(root) || arena.successors(root).any(|next| next != home && uses_value(arena[next].next)))
+            && (uses_value(root)
+                || arena.successors(root).any(|next| next != home && uses_value(arena[next].next)))
     }
 
     /// Leaves the new ops where they are if that will do. Otherwise tries before each erased op, and then right after
@@ -87,8 +92,10 @@ impl Machine<'_> {
     fn first_undominated(&mut self) -> Option<Ix> {
         let mut dominance = std::mem::take(&mut self.dominance);
         let arena = self.arena();
-        let mut is_bad =
-            |value: Ix, user: Ix| !self.reaches_branch(value, user) && !dominance.dominates(self.value_at(value), self.op_at(user));
+        let mut is_bad = |value: Ix, user: Ix| {
+            !self.reaches_branch(value, user)
+                && !dominance.dominates(self.value_at(value), self.op_at(user))
+        };
         let mut check_op = |op: Ix| {
             let tree = if arena.regions_of(op).is_empty() {
                 Vec::new()
