@@ -1,11 +1,10 @@
 //! What `Greedy::fold` does to blocks: removing unreachable ones, and joining those that always run in sequence.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+use rustc_hash::FxHashSet;
 
 use super::worker::{Outcome, Worker};
 use crate::def::{Arity, OpDef};
-use crate::ir::{Arena, Handle, Ix};
+use crate::ir::{Handle, Ix};
 use crate::{Block, Op};
 
 impl Worker<'_> {
@@ -17,36 +16,33 @@ impl Worker<'_> {
         self.report.tidied += blocks.len() as u64;
     }
 
-    /// Joins each block that `entry` leads to with the one before it, if a plain jump from there is the only way in.
+    /// Joins each block to the one before it, if a plain jump from there is the only way in.
     ///
-    /// Each join is followed up at once. So a chain of branches, of which each decides the next, takes one walk.
-    pub(super) fn join_blocks(&mut self, entry: Handle) -> Outcome {
-        let Ok(start) = self.machine.arena().resolve(entry) else { return Ok(()) };
-        let blocks = postorder(self.machine.arena(), start);
-        // The blocks that may still run, and whether the walk has passed each.
-        let mut live: FxHashMap<Handle, bool> =
-            blocks.iter().map(|block| (*block, *block == entry)).collect();
-        for &handle in blocks.iter().rev().skip(1) {
+    /// `blocks` are in reverse postorder, and each join is followed up at once. So a chain of branches, of which
+    /// each decides the next, takes one walk.
+    pub(super) fn join_blocks(&mut self, blocks: &[Handle]) -> Outcome {
+        let (mut passed, mut cut_off) = (FxHashSet::default(), FxHashSet::default());
+        for &handle in blocks {
             let arena = self.machine.arena();
             let Ok(block) = arena.resolve(handle) else { continue };
-            let ways_in: SmallVec<[(Ix, bool); 2]> = arena
-                .uses(block)
-                .map(|at| arena.user(at))
-                .filter_map(|branch| {
-                    Some((branch, *live.get(&arena.handle(arena.cold(branch).block))?))
-                })
-                .take(2)
-                .collect();
-            live.insert(handle, true);
-            match *ways_in {
-                [] => _ = live.remove(&handle),
+            let source = |branch: Ix| arena.handle(arena.cold(branch).block);
+            let branches = arena.uses(block).map(|at| arena.user(at));
+            let mut live = branches.filter(|branch| !cut_off.contains(&source(*branch)));
+            let (first, second) = (live.next(), live.next());
+            drop(live);
+            match (first, second) {
+                _ if self.machine.op_at(Ix::NONE).block_at(block).is_entry() => {}
+                (None, _) => _ = cut_off.insert(handle),
                 // A jump from a later block would close a loop that nothing enters.
-                [(jump, true)] if is_jump(self.machine.op_at(jump)) => {
+                (Some(jump), None)
+                    if passed.contains(&source(jump)) && is_jump(self.machine.op_at(jump)) =>
+                {
                     self.join(jump, block);
                     self.settle()?;
                 }
                 _ => {}
             }
+            passed.insert(handle);
         }
         Ok(())
     }
@@ -70,21 +66,6 @@ impl Worker<'_> {
             self.machine.dominance.forget_branches();
         }
     }
-}
-
-/// The blocks that `entry` leads to, each after all that it leads to other than round a loop.
-fn postorder(arena: &Arena, entry: Ix) -> Vec<Handle> {
-    let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
-    let mut pending = vec![(entry, false)];
-    while let Some((block, is_done)) = pending.pop() {
-        if is_done {
-            order.push(arena.handle(block));
-        } else if seen.insert(block) {
-            pending.push((block, true));
-            pending.extend(arena.successors(arena[block].prev).map(|next| (next, false)));
-        }
-    }
-    order
 }
 
 /// Whether the op does nothing but pass its operands to its one successor.

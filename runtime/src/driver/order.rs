@@ -10,8 +10,8 @@ pub(super) struct Order {
     pub(super) ops: Vec<Ix>,
     /// The pure ops with regions, which a change inside them can leave dead.
     pub(super) containers: Vec<Ix>,
-    /// The entry blocks of the regions that have several.
-    pub(super) entries: Vec<Handle>,
+    /// The reachable blocks of the regions that have several.
+    pub(super) blocks: Vec<Handle>,
     /// No other block leads to these.
     pub(super) unreachable: Vec<Ix>,
     /// In some graph region, a use comes before its definition.
@@ -26,7 +26,7 @@ impl Order {
         module.home.warm();
         self.ops.clear();
         self.containers.clear();
-        self.entries.clear();
+        self.blocks.clear();
         self.unreachable.clear();
         self.is_unordered = false;
         if module.home.slot == Slot::OUTER {

@@ -125,9 +125,9 @@ impl<'c> Worker<'c> {
                 self.settle()?;
             }
         }
-        if self.options.fold && self.options.greedy && !order.entries.is_empty() {
+        if self.options.fold && self.options.greedy && !order.blocks.is_empty() {
             self.settle()?;
-            order.entries.iter().try_for_each(|entry| self.join_blocks(*entry))?;
+            self.join_blocks(&order.blocks)?;
         }
         for &op in order.containers.iter().rev() {
             if self.options.greedy && self.remove_if_dead(op) {
