@@ -84,7 +84,7 @@ impl TypeConstraint for Matrix {
     }
 }
 
-struct Even;
+pub struct Even;
 
 impl AttrConstraint for Even {
     type View<'c> = i64;

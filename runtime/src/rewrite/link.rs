@@ -258,7 +258,7 @@ impl Linked {
 }
 
 fn apply_overrides(
-    rules: &mut Vec<(String, u32, Summary)>,
+    rules: &mut [(String, u32, Summary)],
     overrides: &Overrides,
 ) -> Result<(), RewriteError> {
     for (name, benefit) in overrides {

@@ -92,7 +92,8 @@ fn threads_agree_on_handles() {
 #[test]
 fn a_handle_from_another_context_reads_as_nothing() {
     let (cx, other) = (Context::new(), Context::new());
-    let last = (0..100).map(|size| other.tensor_type([size], TypeId::F32)).last().unwrap();
+    let last =
+        (0..100).fold(other.ty(TypeId::NONE), |_, size| other.tensor_type([size], TypeId::F32));
     assert_eq!(cx.ty(last.id()).to_string(), "none");
 }
 
