@@ -103,9 +103,9 @@ func.func @f(%array: i32, %i: i32) -> (i32, i1) {
 fn evaluate(module: &Module, arguments: [i32; 2]) -> Option<Vec<i32>> {
     let memory = |address: i32| address.wrapping_mul(0x1f35_a7bd);
     let body = module.walk().find_map(func::Func::new)?.body().entry()?;
-    let mut values: HashMap<Value<'_>, i32> = body.arguments().zip(arguments).collect();
+    let mut values: HashMap<_, i32> = body.arguments().map(Value::id).zip(arguments).collect();
     for op in body.ops() {
-        let inputs: Vec<i32> = op.operands().map(|operand| values[&operand]).collect();
+        let inputs: Vec<i32> = op.operands().map(|operand| values[&operand.id()]).collect();
         let field = op.field(0).and_then(|attr| attr.as_int()).map(signed);
         let (result, carry) = match (op.name(), &inputs[..]) {
             ("func.return", _) => return Some(inputs),
@@ -125,7 +125,7 @@ fn evaluate(module: &Module, arguments: [i32; 2]) -> Option<Vec<i32>> {
             }
             _ => return None,
         };
-        values.extend(op.results().zip([result, carry.into()]));
+        values.extend(op.results().map(Value::id).zip([result, carry.into()]));
     }
     None
 }
