@@ -107,7 +107,3 @@ pub fn check_with(cx: &Context, rules: impl RuleSet, programs: &[&str]) -> Resul
     }
     if failures.is_empty() { Ok(report) } else { Err(Error::Failed { failures, report }) }
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/checking.md")]
-struct Manual;

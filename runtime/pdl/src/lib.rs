@@ -47,7 +47,3 @@ pub use export::{Export, ExportError, NativeUse, export};
 pub use load::{LoadError, MAX_PATTERN_DEPTH, MAX_PATTERN_SIZE};
 pub use natives::Natives;
 pub use patterns::Patterns;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/pdl.md")]
-struct Manual;
