@@ -2,38 +2,16 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Instant;
 
-use crate::Outcome;
+use drr_race::{Outcome, Toolchain, output, project};
+
 use crate::rules::Set;
 use crate::spell::{pdl, rust, tablegen};
 
-const MLIR_LIBRARIES: &str = "ArithDialect FuncDialect ControlFlowInterfaces CastInterfaces CallInterfaces \
-    FunctionInterfaces InferIntRangeCommon InferIntRangeInterface InferTypeOpInterface SideEffectInterfaces \
-    ShapedOpInterfaces UBDialect DataLayoutInterfaces LoopLikeInterface ViewLikeInterface MemorySlotInterfaces \
-    SubsetOpInterface DestinationStyleOpInterface ValueBoundsOpInterface Presburger DialectUtils Dialect PDLDialect \
-    PDLInterpDialect PDLToPDLInterp Rewrite RewritePDL TransformUtils Analysis Pass Parser AsmParser BytecodeReader \
-    BytecodeWriter BytecodeOpInterface IR Support";
-
 /// Each of drr's compiled engines, with the attribute that selects it.
 pub const COMPILED: [(&str, &str); 2] = [("static", ""), ("bytecode", "#[bytecode]")];
-
-pub fn project() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
-}
-
-/// Runs a command to success, and returns what it printed.
-pub fn output(command: &mut Command) -> Outcome<String> {
-    let name = command.get_program().to_string_lossy().into_owned();
-    let output =
-        command.stderr(Stdio::inherit()).output().map_err(|error| format!("{name}: {error}"))?;
-    if output.status.success() {
-        Ok(String::from_utf8(output.stdout)?)
-    } else {
-        Err(format!("{name} failed").into())
-    }
-}
 
 fn seconds(run: impl FnOnce() -> Outcome<String>) -> Outcome<f64> {
     let start = Instant::now();
@@ -54,29 +32,10 @@ pub fn mlir(work: &Path, sets: &[Set]) -> Outcome<Vec<f64>> {
 }
 
 fn compile_mlir(work: &Path, sets: &[Set]) -> Outcome<Vec<f64>> {
-    let llvm = PathBuf::from(output(Command::new("llvm-config-22").arg("--prefix"))?.trim());
-    let run = |program: PathBuf, args: &str, paths: &[PathBuf]| {
-        output(
-            Command::new(program)
-                .current_dir(work)
-                .arg("-I")
-                .arg(llvm.join("include"))
-                .args(args.split(' '))
-                .args(paths),
-        )
-    };
-    let tblgen = |args: &str| run(llvm.join("bin/mlir-tblgen"), args, &[]);
-    let cxx = |args: &str, paths: &[PathBuf]| {
-        run("g++".into(), &format!("-std=c++17 -O2 -DNDEBUG -fno-exceptions -w -I. {args}"), paths)
-    };
-
+    let tools = Toolchain::new(work)?;
     fs::write(work.join("peer.h"), include_str!("../engines/peer.h"))?;
     fs::write(work.join("peer.cpp"), include_str!("../engines/peer.cpp"))?;
-    fs::write(work.join("dialect.td"), tablegen::dialect())?;
-    for (what, name) in [("dialect", "dialect"), ("op", "ops")] {
-        tblgen(&format!("-gen-{what}-decls dialect.td -o {name}.h.inc"))?;
-        tblgen(&format!("-gen-{what}-defs dialect.td -o {name}.cpp.inc"))?;
-    }
+    tools.dialect(&tablegen::dialect())?;
     let mut times = Vec::new();
     for set @ Set { name, .. } in sets {
         eprintln!("building MLIR's {name} rules");
@@ -90,23 +49,12 @@ fn compile_mlir(work: &Path, sets: &[Set]) -> Outcome<Vec<f64>> {
             fs::write(work.join(format!("{name}.{ending}")), text)?;
         }
         times.push(seconds(|| {
-            tblgen(&format!("-gen-rewriters {name}.td -o {name}.inc"))
-                .and(cxx(&format!("-c {name}.cpp"), &[]))
+            tools.tblgen("rewriters", &format!("{name}.td"), &format!("{name}.inc"))?;
+            tools.compile(&format!("{name}.cpp"))
         })?);
     }
-    let libraries = MLIR_LIBRARIES
-        .split_whitespace()
-        .map(|name| format!("MLIR{name}"))
-        .chain(["LLVMSupport", "LLVMDemangle"].map(String::from));
-    let mut inputs: Vec<PathBuf> =
-        sets.iter().map(|set| format!("{}.o", set.name).into()).collect();
-    inputs.push("-Wl,--start-group".into());
-    inputs.extend(
-        libraries
-            .map(|name| llvm.join(format!("lib/lib{name}.a")))
-            .chain(["-Wl,--end-group".into()]),
-    );
-    cxx("-Wl,--gc-sections -o peer peer.cpp", &inputs)?;
+    let objects = sets.iter().map(|set| format!("{}.o", set.name));
+    tools.link("peer", &objects.chain(["peer.cpp".to_owned()]).collect::<Vec<_>>())?;
     Ok(times)
 }
 

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
-use crate::build::{COMPILED, UserCrate, output};
+use drr_race::{Outcome, output};
+
+use crate::Options;
+use crate::build::{COMPILED, UserCrate};
 use crate::program::{generate, meaning};
 use crate::rules::Set;
-use crate::{Options, Outcome};
 
 #[derive(Clone, Copy)]
 pub struct Case {

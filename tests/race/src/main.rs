@@ -14,12 +14,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use drr_race::{Outcome, project};
 
 use crate::build::{COMPILED, UserCrate};
 use crate::case::{CASES, Case};
 use crate::rules::Set;
-
-type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 /// One of drr's engines, with MLIR's rewriting time, process time and memory as multiples of its own.
 type Ratios = (&'static str, [f64; 3]);
@@ -54,7 +53,7 @@ fn main() -> ExitCode {
 }
 
 fn race(options: &Options) -> Outcome<()> {
-    let work = build::project().join(format!("target/race-{}", options.seed));
+    let work = project().join(format!("target/race-{}", options.seed));
     std::fs::create_dir_all(&work)?;
     let is_wanted = |case: &Case| {
         options.cases.is_empty() || options.cases.iter().any(|name| name == case.name)
