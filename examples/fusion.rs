@@ -1,7 +1,7 @@
 //! Fuses layers of a network, behind an opt tool of its own.
 //!
 //! `cargo run --example fusion` rewrites a bundled program. With arguments it is the whole tool:
-//! `cargo run --example fusion -- examples/fusion.mlir --rules fuse`.
+//! `cargo run --example fusion -- examples/fusion.mlir --rules fuse --trace`.
 
 use std::io;
 use std::process::ExitCode;
@@ -40,7 +40,13 @@ drr::rules! {
     for (Op, kind) in [(Relu, net::Activation::Relu), (Tanh, net::Activation::Tanh)] {
         rule activation: Op(#[one_use] Conv(x, w, b) { activation: Linear }) => Conv(x, w, b) { activation: kind };
     }
-    rule sin_cos: s @ Sin(x), c @ Cos(x) => { let both = SinCos(x); replace s with both.sin; replace c with both.cos; };
+
+    // Two roots: neither op uses the other.
+    rule sin_cos: s @ Sin(x), c @ Cos(x) => {
+        let both = SinCos(x);
+        replace s with both.sin;
+        replace c with both.cos;
+    }
 }
 
 fn tool() -> Tool {

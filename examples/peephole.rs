@@ -1,16 +1,17 @@
-//! Simplifies integer arithmetic: `cargo run --example peephole [FILE] [--bytecode]`.
+//! Simplifies integer arithmetic, with a static matcher and with bytecode: `cargo run --example peephole [FILE]`.
 
-use std::process::ExitCode;
+use std::error::Error;
+use std::{env, fs};
 
-use drr::{Context, Greedy, Module, RuleSet};
+use drr::{Context, Greedy, Module};
 use drr_dialects::{arith, cf, func, scf};
 
 drr::rules! {
     use drr_dialects::arith::*;
 
-    /// The rules as a static matcher.
+    /// The rules as Rust code, which runs faster.
     struct Simplify;
-    /// The same rules as bytecode.
+    /// The same rules as bytecode, which builds faster.
     #[bytecode]
     struct Interpreted;
 
@@ -20,27 +21,26 @@ drr::rules! {
     rule mul_shift:  MulI(x, Int(c)) if let Some(n) = c.exact_log2() => ShLI(x, Int(n));
 }
 
-fn run(path: Option<&String>, rules: &dyn RuleSet) -> Result<(), Box<dyn std::error::Error>> {
-    let text = match path {
-        Some(path) => std::fs::read_to_string(path).map_err(|error| format!("{path}: {error}"))?,
-        None => include_str!("peephole.mlir").to_owned(),
-    };
+pub(crate) fn run(text: &str) -> Result<String, Box<dyn Error>> {
     let cx = Context::new()
         .with(func::Dialect)
         .with(arith::Dialect)
         .with(cf::Dialect)
         .with(scf::Dialect);
-    let mut module = Module::parse(&cx, &text)?;
-    let report = Greedy::new(rules).run(&mut module)?;
-    println!("{module}// {report}");
-    Ok(())
+    let mut module = Module::parse(&cx, text)?;
+    let mut copy = module.clone();
+
+    let compiled = Greedy::new(Simplify).run(&mut module)?;
+    let interpreted = Greedy::new(Interpreted).run(&mut copy)?;
+    assert_eq!(module.to_string(), copy.to_string());
+    Ok(format!("{module}// static:   {compiled}\n// bytecode: {interpreted}\n"))
 }
 
-fn main() -> ExitCode {
-    let (flags, paths): (Vec<String>, Vec<String>) =
-        std::env::args().skip(1).partition(|arg| arg == "--bytecode");
-    let rules: &dyn RuleSet = if flags.is_empty() { &Simplify } else { &Interpreted };
-    run(paths.first(), rules)
-        .map_err(|error| eprintln!("{error}"))
-        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+fn main() -> Result<(), Box<dyn Error>> {
+    let text = match env::args_os().nth(1) {
+        Some(path) => fs::read_to_string(path)?,
+        None => include_str!("peephole.mlir").to_owned(),
+    };
+    print!("{}", run(&text)?);
+    Ok(())
 }

@@ -26,13 +26,17 @@ drr::dialect! {
     }
 }
 
+/// Shape inference: the parser and the rules both call it, so neither text nor rule spells out the result's type.
 fn transposed(op: toy::Transpose<'_>) -> Option<Type<'_>> {
     let ty = op.input().ty();
-    Some(ty.with_shape(ty.shape()?.iter().rev().copied().collect::<Vec<_>>()))
+    let mut shape = ty.shape()?.to_vec();
+    shape.reverse();
+    Some(ty.with_shape(shape))
 }
 
-fn keeps_count(op: toy::Reshape<'_>) -> bool {
-    op.input().ty().element_count() == op.result().ty().element_count()
+fn keeps_count(op: toy::Reshape<'_>) -> Result<(), &'static str> {
+    let same = op.input().ty().element_count() == op.result().ty().element_count();
+    if same { Ok(()) } else { Err("must keep the number of elements") }
 }
 
 drr::rules! {
@@ -64,8 +68,9 @@ func.func @main(%input: tensor<2x3xf64>) {
 pub(crate) fn run() -> Result<String, Box<dyn Error>> {
     let cx = Context::new().with(func::Dialect).with(toy::Dialect);
     let mut module = Module::parse(&cx, PROGRAM)?;
-    Greedy::new(Simplify).run(&mut module)?;
-    Ok(module.to_string())
+    let before = module.to_string();
+    let report = Greedy::new(Simplify).run(&mut module)?;
+    Ok(format!("{before}// {report}\n{module}"))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -51,6 +51,31 @@ fn benefit_and_then_order_decide_between_macro_and_hand_written_rules() {
 }
 
 #[test]
+fn users_first_lets_the_largest_pattern_see_its_operands() {
+    drr::rules! {
+        use drr_dialects::arith::*;
+        struct Tiles;
+        #[bytecode] struct Interpreted;
+        rule small: MulI(x, y) => "u.mul"(x, y);
+        rule large: AddI(MulI(x, y), z) => "u.mul_add"(x, y, z);
+        rule late: SubI("u.mul_add"(x, _, _), x) => x;
+    }
+    let text = "func.func @f(%a: i32, %b: i32) -> i32 {
+      %0 = arith.muli %a, %b : i32
+      %1 = arith.addi %0, %b : i32
+      %2 = arith.subi %1, %a : i32
+      return %2 : i32
+    }";
+    for rules in [&Tiles as &dyn RuleSet, &Interpreted] {
+        let counts = |users_first| {
+            let report = Greedy::new(rules).users_first(users_first).run(&mut parse(text)).unwrap();
+            ["small", "large", "late"].map(|rule| report.count(rule))
+        };
+        assert_eq!((counts(false), counts(true)), ([1, 0, 0], [0, 1, 1]));
+    }
+}
+
+#[test]
 fn walk_takes_one_step_and_greedy_goes_on() {
     let (mut walked, mut settled) = (parse(ADD), parse(ADD));
     assert_eq!(

@@ -5,8 +5,22 @@
 mod fusion;
 #[path = "../../examples/isel.rs"]
 mod isel;
+#[path = "../../examples/peephole.rs"]
+mod peephole;
+#[path = "../../examples/plugin.rs"]
+mod plugin;
 #[path = "../../examples/toy.rs"]
 mod toy;
+
+#[test]
+fn peephole() {
+    insta::assert_snapshot!(peephole::run(include_str!("../../examples/peephole.mlir")).unwrap());
+}
+
+#[test]
+fn plugin() {
+    insta::assert_snapshot!(plugin::run(plugin::PATTERNS).unwrap());
+}
 
 #[test]
 fn toy() {

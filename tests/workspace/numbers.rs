@@ -229,3 +229,11 @@ fn conversions_between_integers_and_floats_round_once() {
     assert_eq!(unsigned, [Some(int(8, 255)), None, Some(int(8, 0)), None]);
     assert_eq!([0.5, 1.0].map(|value| Float::from(value).to_signed(0)), [Some(int(0, 0)), None]);
 }
+
+#[test]
+fn rust_integers_keep_their_width() {
+    assert_eq!(Some(Int::from(-1_i8)), Int::new(8, 255));
+    assert_eq!(Some(Int::from(i128::MIN)), Int::new(128, 1 << 127));
+    assert_eq!(Int::from(i64::from(i32::MIN)).to_i32(), Some(i32::MIN));
+    assert_eq!(Int::from(1_i64 << 31).to_i32(), None);
+}

@@ -21,6 +21,7 @@ struct Options {
     /// Go on to a fixed point, and remove dead ops.
     greedy: bool,
     fold: bool,
+    users_first: bool,
     threads: usize,
     budget: u64,
 }
@@ -36,7 +37,7 @@ struct Driver<S> {
 
 impl<S: RuleSet> Driver<S> {
     fn new(rules: S, greedy: bool) -> Driver<S> {
-        let options = Options { greedy, fold: greedy, threads: 1, budget: 32 };
+        let options = Options { greedy, fold: greedy, users_first: false, threads: 1, budget: 32 };
         Driver { rules, options, overrides: Overrides::new(), linked: Mutex::new(None) }
     }
 
@@ -130,6 +131,14 @@ impl<S: RuleSet> Greedy<S> {
     #[must_use]
     pub fn fold(mut self, fold: bool) -> Self {
         self.0.options.fold = fold;
+        self
+    }
+
+    /// Sets whether it visits ops in reverse program order. A rule then meets an op while its operands are still as
+    /// they were written, so the largest pattern wins, as instruction selection needs. By default it does not.
+    #[must_use]
+    pub fn users_first(mut self, users_first: bool) -> Self {
+        self.0.options.users_first = users_first;
         self
     }
 

@@ -14,15 +14,15 @@ pub(super) struct Order {
     pub(super) blocks: Vec<Handle>,
     /// No other block leads to these.
     pub(super) unreachable: Vec<Ix>,
-    /// In some graph region, a use comes before its definition.
+    /// Some use is listed before its definition.
     pub(super) is_unordered: bool,
     /// Where to go on listing, last first.
     resume: Vec<Ix>,
 }
 
 impl Order {
-    /// Lists the home arena of `module`, and marks each op as unreached or ignored.
-    pub(super) fn list(&mut self, module: &mut Module) {
+    /// Lists the home arena of `module`, and marks each op as unreached or ignored. `users_first` reverses the list.
+    pub(super) fn list(&mut self, module: &mut Module, users_first: bool) {
         module.home.warm();
         self.ops.clear();
         self.containers.clear();
@@ -50,7 +50,11 @@ impl Order {
                 module.home[ix].mark = Effects::IGNORED;
             }
         }
-        self.is_unordered = self.is_unordered && self.has_forward_use(&mut module.home);
+        self.is_unordered =
+            users_first || (self.is_unordered && self.has_forward_use(&mut module.home));
+        if users_first {
+            self.ops.reverse();
+        }
     }
 
     /// Lists ops up to the end of their block, or up to one with regions, which it returns.

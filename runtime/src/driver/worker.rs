@@ -83,7 +83,7 @@ impl<'c> Worker<'c> {
         self.blamed.clear();
         self.rewrites = 0;
         let mut order = std::mem::take(&mut self.order);
-        order.list(&mut self.machine.module);
+        order.list(&mut self.machine.module, self.options.users_first);
         self.budget = self.options.budget.saturating_mul(order.ops.len().max(LEAST_OPS) as u64);
 
         let mut is_sweep = false;
@@ -103,7 +103,7 @@ impl<'c> Worker<'c> {
             if !is_sweep {
                 self.constants.clear();
             }
-            order.list(&mut self.machine.module);
+            order.list(&mut self.machine.module, self.options.users_first);
         }
     }
 

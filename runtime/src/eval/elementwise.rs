@@ -111,33 +111,33 @@ impl<'a, V, S: Subject<V>, F: FnOnce(S, &[Datum<'a>]) -> Outcome<'a>> Evaluator<
 }
 
 macro_rules! evaluators {
-    ($(($($L:ident $lane:ident),+))*) => {$(
+    ($(($($L:ident $lane:ident),*))*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<'a, V: Into<Op<'a>>, $($L: Lane,)+ R: Lanes, F: Fn($($L),+) -> R> Evaluator<'a, V, ($($L,)+)> for F {
+        impl<'a, V: Into<Op<'a>>, $($L: Lane,)* R: Lanes, F: Fn($($L),*) -> R> Evaluator<'a, V, ($($L,)*)> for F {
             fn evaluate(self, op: V, inputs: &[Datum<'a>]) -> Outcome<'a> {
                 map(op.into(), inputs, &|elements| {
-                    let &[$($lane),+] = elements else { return Err(Fault::Unknown) };
-                    self($($L::from_element($lane)?),+).into_elements()
+                    let &[$($lane),*] = elements else { return Err(Fault::Unknown) };
+                    self($($L::from_element($lane)?),*).into_elements()
                 })
             }
         }
 
         #[diagnostic::do_not_recommend]
-        impl<'a, V, S, $($L: Lane,)+ R: Lanes, F> Evaluator<'a, V, fn(S, $($L),+)> for F
+        impl<'a, V, S, $($L: Lane,)* R: Lanes, F> Evaluator<'a, V, fn(S, $($L),*)> for F
         where
             V: Into<Op<'a>> + Copy,
             S: Subject<V>,
-            F: Fn(S, $($L),+) -> R,
+            F: Fn(S, $($L),*) -> R,
         {
             fn evaluate(self, op: V, inputs: &[Datum<'a>]) -> Outcome<'a> {
-                let bound = |$($lane: $L),+| self(S::from_view(op), $($lane),+);
-                Evaluator::<V, ($($L,)+)>::evaluate(bound, op, inputs)
+                let bound = |$($lane: $L),*| self(S::from_view(op), $($lane),*);
+                Evaluator::<V, ($($L,)*)>::evaluate(bound, op, inputs)
             }
         }
     )*};
 }
 
-evaluators!((A a) (A a, B b) (A a, B b, C c) (A a, B b, C c, D d));
+evaluators!(() (A a) (A a, B b) (A a, B b, C c) (A a, B b, C c, D d));
 
 /// Where the elements of one operand come from.
 enum Source<'a> {

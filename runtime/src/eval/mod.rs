@@ -2,7 +2,7 @@
 //!
 //! An op's `#[eval(f)]` names a function of one of two forms:
 //!
-//! - **Of elements**: `fn(a: Int, b: Int) -> Int`, with one [`Lane`] for each operand, which may follow the op's view or
+//! - **Of elements**: `fn(a: Int, b: Int) -> Int`, with one [`Lane`] for each operand (up to four), which may follow the op's view or
 //!   an `Op`. It returns [`Lanes`]. It is applied to scalars, once to splats, and to each element of dense constants.
 //! - **Of whole values**: `fn(op: Concat<'a>, inputs: &[Datum<'a>]) -> Outcome<'a>`.
 
@@ -21,6 +21,14 @@ pub enum Datum<'a> {
     Constant(Attribute<'a>),
     /// The result of a mistake that does no harm until it is used.
     Poison,
+}
+
+impl<'a> Datum<'a> {
+    /// Its value, unless it is poison.
+    #[inline]
+    pub fn constant(self) -> Option<Attribute<'a>> {
+        if let Datum::Constant(attr) = self { Some(attr) } else { None }
+    }
 }
 
 /// Why there is no value.
@@ -70,7 +78,5 @@ pub fn fold(op: Op<'_>) -> Option<SmallVec<[AttrId; 2]>> {
         .operands()
         .map(|operand| operand.constant().map(Datum::Constant))
         .collect::<Option<_>>()?;
-    let constant =
-        |datum| if let Datum::Constant(attr) = datum { Some(Attribute::id(attr)) } else { None };
-    evaluate(op, &inputs).ok()?.into_iter().map(constant).collect()
+    evaluate(op, &inputs).ok()?.into_iter().map(|datum| Some(datum.constant()?.id())).collect()
 }

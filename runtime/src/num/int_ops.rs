@@ -164,6 +164,20 @@ impl From<bool> for Int {
     }
 }
 
+macro_rules! from_signed {
+    ($($ty:ty),*) => {$(
+        /// As wide as the Rust type.
+        impl From<$ty> for Int {
+            #[inline]
+            fn from(value: $ty) -> Int {
+                value.wrap_like(const { Int::new(<$ty>::BITS, 0).unwrap() })
+            }
+        }
+    )*};
+}
+
+from_signed!(i8, i16, i32, i64, i128);
+
 macro_rules! comparisons {
     ($($(#[$doc:meta])* $name:ident $order:ident $test:ident;)*) => {$(
         $(#[$doc])*
@@ -424,6 +438,12 @@ impl Int {
     /// Whether `width` bits hold the unsigned reading.
     pub fn fits_unsigned(self, width: u32) -> bool {
         self.lshr(width).is_zero()
+    }
+
+    /// The signed reading, if an `i32` holds it.
+    #[inline]
+    pub fn to_i32(self) -> Option<i32> {
+        self.to_i128().try_into().ok()
     }
 
     /// The signed reading, if an `i64` holds it.

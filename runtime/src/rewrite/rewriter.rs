@@ -221,6 +221,24 @@ impl DerefMut for Rewriter<'_, '_> {
     }
 }
 
+// Through `DerefMut`, the borrow checker would refuse `rw.build(Op::build(rw.context(), ..))`.
+impl Rewriter<'_, '_> {
+    /// As [`Builder::build`].
+    pub fn build(&mut self, op: NewOp) -> OpId {
+        self.0.build(op)
+    }
+
+    /// As [`Builder::build_value`].
+    pub fn build_value(&mut self, op: NewOp) -> ValueId {
+        self.0.build_value(op)
+    }
+
+    /// As [`Builder::append`].
+    pub fn append(&mut self, block: BlockId, op: NewOp) -> OpId {
+        self.0.append(block, op)
+    }
+}
+
 impl Rewriter<'_, '_> {
     /// Replaces each result of `op` with one of `values`, and erases it.
     pub fn replace_op(&mut self, op: impl OpRef, values: impl IntoIterator<Item = ValueId>) {

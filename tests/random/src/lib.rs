@@ -133,7 +133,11 @@ fn greedy_leaves_nothing_to_rewrite() {
             let (fold, ambiguous) = (seed % 3 == 0, AtomicBool::new(false));
             let [compiled, interpreted] = SETS[set].map(|compiled| {
                 let mut module = parse(&text);
-                Greedy::new(compiled).fold(fold).run(&mut module).unwrap();
+                Greedy::new(compiled)
+                    .fold(fold)
+                    .users_first(seed % 4 == 1)
+                    .run(&mut module)
+                    .unwrap();
                 module.verify().unwrap();
                 let settled = module.to_string();
                 let again =
