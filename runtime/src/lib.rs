@@ -29,7 +29,7 @@ pub use ir::{
 };
 pub use num::{Float, FloatKind, Int, IntOperand, Rounding};
 pub use rewrite::{
-    Builder, Described, Group, OpRef, Refusal, RewriteError, Rewriter, Rule, RuleSet,
+    Builder, Described, Group, OpRef, Provenance, Refusal, RewriteError, Rewriter, Rule, RuleSet,
 };
 pub use text::ParseError;
 pub use verify::VerifyError;

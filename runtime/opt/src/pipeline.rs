@@ -2,8 +2,9 @@
 
 use std::io::{Read, Write};
 
+use drr::inspect::Position;
 use drr::text::{Diagnostic, Severity, SourceFile};
-use drr::{Context, Module, RewriteError, RuleSet};
+use drr::{Context, Module, Provenance, RewriteError, RuleSet};
 
 use crate::flags::{Emit, Flags, SPLIT_MARKER};
 use crate::inspect::Driver;
@@ -99,27 +100,26 @@ fn process(
     let mut module =
         source.parse(cx).map_err(|error| error.diagnostics().cloned().collect::<Vec<_>>())?;
     let Some(rewrite) = rewrite else { return Ok(module) };
-    let report = rewrite(&mut module).map_err(|error| vec![fault(source, &error.to_string())])?;
+    let report = rewrite(&mut module).map_err(|error| vec![stopped(source, &error)])?;
     if let Some(Err(error)) = report.changed().then(|| module.verify()) {
-        let range = module.op(error.op()).ok().and_then(|op| op.location().file_range());
-        let here = range.filter(|range| range.file.as_str() == Some(source.name()));
-        let offset = here.and_then(|range| source.offset(range.line, range.column)).unwrap_or(0);
+        let position = module.op(error.op()).ok().and_then(|op| Position::of(op.location()));
+        let offset = position.and_then(|position| offset_in(source, &position));
         let message = format!("after rewriting, {}", error.message());
-        return Err(vec![source.diagnostic(Severity::Error, offset, message)]);
+        return Err(vec![source.diagnostic(Severity::Error, offset.unwrap_or(0), message)]);
     }
     Ok(module)
 }
 
-/// An error from a message that starts with `file:line:column: `. It is at that place if that is in `source`, and
-/// otherwise at its start.
-fn fault(source: &SourceFile<'_>, message: &str) -> Diagnostic {
-    let placed = || {
-        let (place, rest) = message
-            .strip_prefix(&format!("{}:", source.name().escape_debug()))?
-            .split_once(": ")?;
-        let (line, column) = place.split_once(':')?;
-        Some((source.offset(line.parse().ok()?, column.parse().ok()?)?, rest))
-    };
-    let (offset, message) = placed().unwrap_or((0, message));
-    source.diagnostic(Severity::Error, offset, message)
+/// The error at its place if that is in `source`, and otherwise at the start.
+fn stopped(source: &SourceFile<'_>, error: &RewriteError) -> Diagnostic {
+    if let Some(Provenance::File(position)) = error.location()
+        && let Some(offset) = offset_in(source, position)
+    {
+        return source.diagnostic(Severity::Error, offset, error.message());
+    }
+    source.diagnostic(Severity::Error, 0, error)
+}
+
+fn offset_in(source: &SourceFile<'_>, position: &Position) -> Option<usize> {
+    source.offset(position.line, position.column).filter(|_| position.file == source.name())
 }

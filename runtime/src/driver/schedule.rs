@@ -11,7 +11,7 @@ use super::worker::Worker;
 use super::{Options, Report};
 use crate::ir::Arena;
 use crate::rewrite::{Linked, Matcher};
-use crate::{Context, Module, RewriteError};
+use crate::{Context, Module, Provenance, RewriteError};
 
 /// Starting a thread costs about as much as rewriting this many nodes.
 const NODES_PER_THREAD: usize = 10_000;
@@ -66,7 +66,7 @@ pub(super) fn run(
             let report = &run.totals().report;
             let rules =
                 names(&mut (0..before.len()).filter(|rank| report.fired[*rank] > before[*rank]));
-            let location = module.root().location().to_string();
+            let location = Provenance::of(module.root().location());
             return Err(RewriteError::Diverged { rules, rewrites: report.rewrites(), location });
         }
     }

@@ -18,7 +18,7 @@ use super::order::Order;
 use super::{Options, Report};
 use crate::ir::{Flags, Ix, Node, kinds};
 use crate::rewrite::{Effects, Linked, Machine, Matcher};
-use crate::{AttrId, Context, Module, RewriteError};
+use crate::{AttrId, Context, Module, Provenance, RewriteError};
 
 /// For its budget, a function has at least this many ops.
 const LEAST_OPS: usize = 1000;
@@ -214,8 +214,9 @@ impl<'c> Worker<'c> {
         let (machine, names) = (&mut self.machine, &*self.report.names);
         // An erased op keeps its location until its node is used again.
         let loc = machine.arena().cold(op).loc;
-        let location =
-            |machine: &Machine<'_>| describe(machine.arena().fusions.flatten(machine.cx, loc));
+        let location = |machine: &Machine<'_>| {
+            Provenance::of(machine.arena().fusions.flatten(machine.cx, loc))
+        };
         if let Some(reason) = machine.refusal.take() {
             let (rule, op) = (names[rank as usize].clone(), machine.op_at(op).name().to_owned());
             return Err(Box::new(RewriteError::Refused {
@@ -348,17 +349,4 @@ pub(crate) fn operand_traits(op: &Node, first: &Node, second: &Node) -> Word {
     (Word::from(a == b) * traits::SAME)
         | (Word::from(uses(first, b) | uses(second, a)) * traits::NESTED)
         | (Word::from(may_be_unit(first) | may_be_unit(second)) * traits::UNIT)
-}
-
-/// A location for a message: the first place in a file that it names, if it names one.
-fn describe(location: crate::Attribute<'_>) -> String {
-    match location.file_range() {
-        Some(range) => format!(
-            "{}:{}:{}",
-            range.file.as_str().unwrap_or_default().escape_debug(),
-            range.line,
-            range.column
-        ),
-        None => location.to_string(),
-    }
 }

@@ -6,6 +6,7 @@ mod dot;
 mod explain;
 mod mismatch;
 mod observe;
+mod position;
 mod source;
 mod stepper;
 mod trial;
@@ -13,6 +14,7 @@ mod trial;
 pub use dot::{matcher_dot, program_dot};
 pub use explain::{Attempt, Explanation, Outcome};
 pub use observe::{Event, Observer};
+pub use position::Position;
 #[doc(hidden)]
 pub use source::Source;
 #[doc(hidden)]
@@ -20,16 +22,14 @@ pub use trial::{Trial, TrialRule};
 
 /// Text that a terminal shows, and does not obey, on one line.
 fn inert(text: &str) -> String {
-    let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
     let spell = |c: char| match c {
         '"' | '\'' | '\\' => c.to_string(),
         _ => c.escape_debug().to_string(),
     };
-    words.chars().map(spell).collect()
+    text.chars().map(spell).collect()
 }
 
 /// The file, line and column of a location.
 fn position(location: crate::Attribute<'_>) -> Option<String> {
-    let range = location.file_range()?;
-    Some(format!("{}:{}:{}", inert(range.file.as_str()?), range.line, range.column))
+    Some(Position::of(location)?.to_string())
 }

@@ -1,39 +1,36 @@
 //! Why rewriting stopped.
 
+use std::fmt;
+
+use crate::inspect::Position;
 use crate::verify::VerifyError;
-use crate::{IrError, Op};
+use crate::{Attribute, IrError, Op};
 
 /// Why a driver stopped. Rewrites that were made before it stay, and each of them is whole.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RewriteError {
     /// A rule asked for something that would have left invalid IR. None of that rewrite was done.
-    #[error("{location}: rule `{}` at '{}': {reason}", rule.escape_debug(), op.escape_debug())]
     Refused {
         /// The rule's name.
         rule: String,
         /// The name of the op that it matched.
         op: String,
         /// Where that op came from.
-        location: String,
+        location: Provenance,
         /// What was wrong.
         reason: Box<Refusal>,
     },
     /// The rules were still firing when the budget ran out.
-    #[error(
-        "{location}: the rules did not settle after {rewrites} rewrites; still firing: {}",
-        quoted(rules)
-    )]
     Diverged {
         /// The rules that fired last, in their order of preference.
         rules: Vec<String>,
         /// How many rewrites the function was allowed.
         rewrites: u64,
         /// Where the op that was rewritten last came from.
-        location: String,
+        location: Provenance,
     },
     /// Rules changed branches or symbols, which only a look at the whole module can check, and left it invalid.
-    #[error("{error}; branches or symbols were changed by {}", quoted(rules))]
     Invalid {
         /// Those rules.
         rules: Vec<String>,
@@ -41,19 +38,78 @@ pub enum RewriteError {
         error: Box<VerifyError>,
     },
     /// The rules use a dialect that the context lacked when it read ops of that dialect.
-    #[error(
-        "the rules use the dialect `{0}`, which the context lacks; add it with `Context::with` before parsing"
-    )]
     MissingDialect(&'static str),
     /// A rule has a constant that does not suit the field it is written for.
-    #[error("`{0}` in a rule does not suit its field")]
     BadConstant(&'static str),
     /// Patterns that were loaded at run time hold the types and attributes of the context that they were loaded in.
-    #[error("the patterns were loaded in another context than the module's")]
     OtherContext,
     /// A driver was given the name of a rule that is in none of its sets.
-    #[error("there is no rule named `{}`", .0.escape_debug())]
     UnknownRule(String),
+}
+
+impl RewriteError {
+    /// Where the op at fault came from, if the error is about one op.
+    pub fn location(&self) -> Option<&Provenance> {
+        match self {
+            Self::Refused { location, .. } | Self::Diverged { location, .. } => Some(location),
+            _ => None,
+        }
+    }
+
+    /// What the error says after its [`location`](Self::location).
+    pub fn message(&self) -> String {
+        match self {
+            Self::Refused { rule, op, reason, .. } => {
+                format!("rule `{}` at '{}': {reason}", rule.escape_debug(), op.escape_debug())
+            }
+            Self::Diverged { rules, rewrites, .. } => format!(
+                "the rules did not settle after {rewrites} rewrites; still firing: {}",
+                quoted(rules)
+            ),
+            Self::Invalid { rules, error } => {
+                format!("{error}; branches or symbols were changed by {}", quoted(rules))
+            }
+            Self::MissingDialect(dialect) => format!(
+                "the rules use the dialect `{dialect}`, which the context lacks; add it with `Context::with` before parsing"
+            ),
+            Self::BadConstant(text) => format!("`{text}` in a rule does not suit its field"),
+            Self::OtherContext => {
+                "the patterns were loaded in another context than the module's".to_owned()
+            }
+            Self::UnknownRule(name) => format!("there is no rule named `{}`", name.escape_debug()),
+        }
+    }
+}
+
+impl fmt::Display for RewriteError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.location().iter().try_for_each(|location| write!(f, "{location}: "))?;
+        f.write_str(&self.message())
+    }
+}
+
+/// Where an op came from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Provenance {
+    /// The first place in a file that its location mentions.
+    File(Position),
+    /// The text of a location that mentions none.
+    Other(String),
+}
+
+impl Provenance {
+    pub(crate) fn of(location: Attribute<'_>) -> Provenance {
+        Position::of(location).map_or_else(|| Self::Other(location.to_string()), Self::File)
+    }
+}
+
+impl fmt::Display for Provenance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(position) => position.fmt(f),
+            Self::Other(text) => f.write_str(text),
+        }
+    }
 }
 
 fn quoted(names: &[String]) -> String {

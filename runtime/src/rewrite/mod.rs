@@ -24,7 +24,7 @@ mod validation;
 mod well_formed;
 
 pub use described::{Described, Origin};
-pub use error::{Refusal, RewriteError};
+pub use error::{Provenance, Refusal, RewriteError};
 pub use link::{Constant, Linker, Tables};
 pub use machine::Machine;
 pub use native::Group;

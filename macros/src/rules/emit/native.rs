@@ -39,7 +39,7 @@ pub fn tokens(native: &Native) -> TokenStream {
 }
 
 pub fn text(native: &Native) -> String {
-    tokens(native).to_string()
+    tokens(native).to_string().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn slot(index: usize) -> Ident {
