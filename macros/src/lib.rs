@@ -2,12 +2,15 @@
 
 #![forbid(unsafe_code)]
 
+mod cfg;
+mod depth;
 mod diagnostics;
 mod dialect;
 #[cfg(test)]
 mod mutation;
 mod rules;
 mod shape;
+mod tokens;
 
 /// Use `drr::dialect!`, which passes the path of the runtime first.
 #[proc_macro]

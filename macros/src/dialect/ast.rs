@@ -124,12 +124,6 @@ impl Op {
     pub fn flag(&self, name: &str) -> Option<&Ident> {
         self.flags.iter().find(|flag| *flag == name)
     }
-
-    /// Whether counting cannot tell `groups` apart, so that an attribute holds their sizes.
-    pub fn has_segments(&self, groups: &[Group]) -> bool {
-        self.flag("same_size").is_none()
-            && groups.iter().filter(|group| group.arity != Arity::One).count() > 1
-    }
 }
 
 pub const OPERAND_SEGMENTS: &str = "operandSegmentSizes";

@@ -91,10 +91,9 @@ fn check_item(item: &mut Item, scope: &Scope, shape: &mut DialectShape) {
             shape.ops.extend(op.shape.clone());
         }
         Some(Body::Enum(body)) => {
-            let flags = *keyword == Keyword::Flags;
-            check_enum(ident, body, flags, errors);
+            check_enum(ident, body, *keyword == Keyword::Flags, errors);
             let cases = body.cases.iter().map(|case| case.ident.to_string()).collect();
-            shape.enums.push(EnumShape { ident: ident.to_string(), cases, flags });
+            shape.enums.push(EnumShape { ident: ident.to_string(), cases });
         }
         Some(Body::Parametric(body)) => {
             body.params.iter_mut().for_each(|param| check_field(param, *rename_all, scope, errors));
@@ -262,8 +261,10 @@ fn check_enum(ident: &Ident, body: &mut Enum, flags: bool, errors: &mut Diagnost
     let mut next = Some(u64::from(flags));
     for case in &mut body.cases {
         case.keyword = text_name(case.name.as_ref(), &case.ident, Some(Case::Snake), errors);
-        let terms = case.terms.iter().map(|term| errors.ok(term_value(term, &values)));
-        let terms: Option<Vec<u64>> = terms.collect::<Vec<_>>().into_iter().collect();
+        // Collecting straight into an `Option` would stop at the first unknown case.
+        let terms: Vec<Option<u64>> =
+            case.terms.iter().map(|term| errors.ok(term_value(term, &values))).collect();
+        let terms: Option<Vec<u64>> = terms.into_iter().collect();
         let value =
             terms.as_ref().and_then(|terms| terms.iter().copied().reduce(|a, b| a | b).or(next));
         case.value = value.unwrap_or_default();

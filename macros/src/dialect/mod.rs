@@ -14,20 +14,23 @@ mod signature;
 #[cfg(test)]
 mod tests;
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::parse::Parser;
 
-use crate::diagnostics::check_depth;
+use crate::cfg;
+use crate::depth::check_depth;
+use crate::tokens::split_runtime_path;
 
 /// Expands `$crate; mod name { .. }`.
 pub fn expand(input: TokenStream) -> TokenStream {
-    let mut input = input.into_iter();
-    let krate: TokenStream = input
-        .by_ref()
-        .take_while(|token| !matches!(token, TokenTree::Punct(p) if p.as_char() == ';'))
-        .collect();
-    let input: TokenStream = input.collect();
-    match check_depth(&input).and_then(|()| syn::parse2::<ast::Dialect>(input)) {
-        Ok(mut dialect) => {
+    let (krate, input) = split_runtime_path(input.into_iter());
+    if let Some(calls) = cfg::decide_next(&krate, quote!(dialect), &input) {
+        return calls;
+    }
+    match check_depth(&input).and_then(|()| parse::dialect.parse2(input)) {
+        Ok(None) => TokenStream::new(),
+        Ok(Some(mut dialect)) => {
             let shape = check::check(&mut dialect);
             emit::emit(&krate, dialect, &shape)
         }

@@ -7,8 +7,10 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Attribute, LitStr, Token};
 
 use super::ast::Case;
-use super::parse::{comma_separated, parse_group};
+use super::parse::parse_group;
+use crate::cfg;
 use crate::diagnostics::{Diagnostics, did_you_mean};
+use crate::tokens::comma_separated;
 
 enum Value {
     None,
@@ -20,6 +22,8 @@ enum Value {
 
 #[derive(Default)]
 pub struct Options {
+    /// `#[cfg]` leaves out what follows.
+    pub is_off: bool,
     docs: Vec<Attribute>,
     entries: Vec<(Ident, Value)>,
     /// The names that were asked for, to suggest.
@@ -36,6 +40,10 @@ impl Parse for Options {
             let TokenTree::Group(brackets) = &group else {
                 return Err(ahead.error("expected `[` after `#`"));
             };
+            if let Some(is_on) = cfg::outcome(&group) {
+                options.is_off |= !is_on;
+                continue;
+            }
             if matches!(brackets.stream().into_iter().next(), Some(TokenTree::Ident(first)) if first == "doc")
             {
                 options
@@ -54,6 +62,12 @@ impl Parse for Options {
 
 fn parse_entry(input: ParseStream<'_>) -> syn::Result<(Ident, Value)> {
     let name = input.call(Ident::parse_any)?;
+    if name == "cfg" || name == "cfg_attr" {
+        return Err(syn::Error::new(
+            name.span(),
+            format!("`{name}(..)` needs a `#[..]` of its own"),
+        ));
+    }
     if input.parse::<Option<Token![=]>>()?.is_some() {
         return Ok((name, Value::Assigned(input.parse()?)));
     }

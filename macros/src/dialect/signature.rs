@@ -1,7 +1,6 @@
 //! Checking one op, and reducing it to its shape.
 
 use proc_macro2::Ident;
-use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 use super::ast::{self, Format, GroupType, Keyword, OPERAND_SEGMENTS, Op, Part, RESULT_SEGMENTS};
@@ -10,8 +9,9 @@ use super::format::{self, Compiled};
 use crate::diagnostics::{Diagnostics, did_you_mean};
 use crate::shape::{
     Arity, Constraint, ConstraintSyntax, Field, Group, OpShape, Presence, RegionShape,
-    SuccessorShape, TypeExpr, TypeParam,
+    SuccessorShape, TypeExpr,
 };
+use crate::tokens::plain_name;
 
 pub fn check(
     ident: &Ident,
@@ -31,17 +31,15 @@ pub fn check(
     check_members(op.params.iter().map(|param| &param.ident), &[], errors);
     check_text_names(&op.fields, &[OPERAND_SEGMENTS, RESULT_SEGMENTS], errors);
 
-    let params: Vec<String> = op.params.iter().map(|param| name_of(&param.ident)).collect();
-    let fields: Vec<String> = op.fields.iter().map(|field| name_of(&field.ident)).collect();
-    let operands: Vec<String> = op.operands.iter().map(|group| name_of(&group.ident)).collect();
+    let params: Vec<String> = op.params.iter().map(|param| plain_name(&param.ident)).collect();
+    let fields: Vec<String> = op.fields.iter().map(|field| plain_name(&field.ident)).collect();
+    let operands: Vec<String> = op.operands.iter().map(|group| plain_name(&group.ident)).collect();
     let flag = |name| op.flag(name).is_some();
     let mut shape = OpShape {
         ident: ident.to_string(),
         name: name.to_owned(),
-        pure: flag("pure") || op.constant.is_some(),
         commutative: flag("commutative"),
         terminator: flag("terminator"),
-        isolated: flag("isolated"),
         symbol: flag("symbol"),
         same_size: flag("same_size"),
         has_verify: op.verify.is_some() || !op.parents.is_empty(),
@@ -54,7 +52,7 @@ pub fn check(
         regions: op
             .regions
             .iter()
-            .map(|part| RegionShape { name: name_of(&part.ident), arity: part.arity })
+            .map(|part| RegionShape { name: plain_name(&part.ident), arity: part.arity })
             .collect(),
         successors: op
             .successors
@@ -67,7 +65,7 @@ pub fn check(
     let mut types = Types { params: &params, fields: &fields, scope, errors };
     for param in &mut op.params {
         let bound = param.bound.as_mut().map_or(Constraint::Any, |bound| types.constraint(bound));
-        shape.params.push(TypeParam { name: name_of(&param.ident), bound });
+        shape.params.push(bound);
     }
     shape.operands = op.operands.iter_mut().map(|group| types.group(group)).collect();
     shape.results = op.results.iter_mut().map(|group| types.group(group)).collect();
@@ -82,18 +80,17 @@ pub fn check(
     let results = || shape.results.iter();
     shape.has_infer |= results().any(is_plain)
         && results().all(|group| group.arity == Arity::One && !is_open(group));
+    if let Some(hook) = op.infer.as_ref().filter(|_| shape.has_segments(&shape.results)) {
+        errors.error(hook.span(), "a list of types cannot be divided among several groups of results that vary in size, so this op cannot `infer`");
+    }
     check_flags(op, errors);
     check_parts(op, scope, errors);
     shape
 }
 
-fn name_of(ident: &Ident) -> String {
-    ident.unraw().to_string()
-}
-
 /// The position of `ident` among the names of some `kind` of thing.
 fn find(kind: &str, ident: &Ident, names: &[String], errors: &mut Diagnostics) -> Option<usize> {
-    let name = name_of(ident);
+    let name = plain_name(ident);
     let position = names.iter().position(|known| *known == name);
     if position.is_none() {
         errors.error(
@@ -107,7 +104,7 @@ fn find(kind: &str, ident: &Ident, names: &[String], errors: &mut Diagnostics) -
 fn field_shape(field: &ast::Field, scope: &Scope) -> Field {
     let ty = field.ty.to_string();
     Field {
-        name: name_of(&field.ident),
+        name: plain_name(&field.ident),
         text_name: field.text_name.clone(),
         presence: match field.default {
             _ if field.optional => Presence::Optional,
@@ -123,7 +120,7 @@ fn field_shape(field: &ast::Field, scope: &Scope) -> Field {
 fn successor_shape(part: &Part, operands: &[String], errors: &mut Diagnostics) -> SuccessorShape {
     let operands =
         part.operands.as_ref().and_then(|group| find("operand", group, operands, errors));
-    SuccessorShape { name: name_of(&part.ident), arity: part.arity, operands }
+    SuccessorShape { name: plain_name(&part.ident), arity: part.arity, operands }
 }
 
 /// Resolves the types in one signature.
@@ -154,7 +151,7 @@ impl Types<'_> {
                 }
             };
         Group {
-            name: name_of(&group.ident),
+            name: plain_name(&group.ident),
             arity: group.arity,
             ty: ty.unwrap_or(TypeExpr::Constraint(Constraint::Any)),
         }
@@ -163,7 +160,7 @@ impl Types<'_> {
     fn constraint(&mut self, syntax: &mut ConstraintSyntax) -> Constraint {
         syntax.resolve(&mut |path| {
             let ident = path.get_ident()?;
-            if self.params.contains(&name_of(ident)) {
+            if self.params.contains(&plain_name(ident)) {
                 let message = format!(
                     "the type parameter `{ident}` must stand alone, or in `ElementOf` or `BoolLike`"
                 );
@@ -179,7 +176,7 @@ impl Types<'_> {
                     );
                 }
             }
-            let module = Ident::new_raw(&name_of(&self.scope.module), ident.span());
+            let module = Ident::new_raw(&plain_name(&self.scope.module), ident.span());
             (self.scope.keyword(path)? == Keyword::Type)
                 .then(|| syn::parse_quote_spanned!(ident.span()=> #module::#ident))
         });
@@ -301,7 +298,8 @@ pub fn check_format(
     let (text, span) = match op.format.as_ref()? {
         Format::Text(text) => (text, text.span()),
         Format::Shared(ident) => {
-            let names: Vec<String> = scope.formats.iter().map(|(name, _)| name_of(name)).collect();
+            let names: Vec<String> =
+                scope.formats.iter().map(|(name, _)| plain_name(name)).collect();
             (&scope.formats[find("`const`", ident, &names, errors)?].1, ident.span())
         }
     };

@@ -7,6 +7,7 @@ use quote::quote;
 use syn::{LitStr, Member, Path};
 
 use crate::shape::ConstraintSyntax;
+use crate::tokens::plain_name;
 
 /// One dialect that a `use` names.
 pub struct Use {
@@ -21,12 +22,6 @@ pub struct Struct {
     pub is_bytecode: bool,
     /// The dialect that builds constants.
     pub constants: Option<Path>,
-}
-
-impl Struct {
-    pub fn cfgs(&self) -> impl Iterator<Item = &syn::Attribute> {
-        self.item.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"))
-    }
 }
 
 #[derive(Default)]
@@ -79,8 +74,6 @@ pub struct Options {
     pub keep_attrs: bool,
     pub allow_unreachable: bool,
     pub allow_endless: bool,
-    /// The condition of each `#[cfg]`.
-    pub cfgs: Vec<TokenStream>,
     /// Lint levels, for the rule's Rust code.
     pub lints: Vec<syn::Attribute>,
 }
@@ -279,7 +272,7 @@ impl FieldKey {
 
     pub fn text(&self) -> String {
         match self {
-            FieldKey::Name(name) => super::rust::plain_name(name),
+            FieldKey::Name(name) => plain_name(name),
             FieldKey::Quoted(name) => name.value(),
         }
     }

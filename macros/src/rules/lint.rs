@@ -51,7 +51,7 @@ pub fn check(set: &Set<'_>, errors: &mut Diagnostics) {
             );
             errors.error(name.span(), message);
         }
-        if !rule.is_guarded && !rule.has_open_checks && options.cfgs.is_empty() {
+        if !rule.is_guarded && !rule.has_open_checks {
             roots.into_iter().for_each(|root| certain.entry(root).or_default().push(rule));
         }
     }

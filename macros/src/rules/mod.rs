@@ -7,6 +7,7 @@ mod ast;
 mod emit;
 mod lint;
 mod lower;
+mod native;
 mod parse;
 mod rust;
 mod scope;
@@ -17,16 +18,22 @@ use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use crate::diagnostics::{Diagnostics, check_depth};
-use crate::shape::DialectShape;
+use crate::cfg;
+use crate::depth::check_depth;
+use crate::diagnostics::Diagnostics;
+use crate::shape::{DialectShape, SHAPES_MACRO};
+use crate::tokens::{is_group, split_runtime_path};
 
 pub fn expand(input: TokenStream) -> TokenStream {
     let mut tokens = input.clone().into_iter().peekable();
-    let is_shapes = |token: &TokenTree| matches!(token, TokenTree::Group(it) if it.delimiter() == Delimiter::Brace);
+    let is_shapes = |token: &TokenTree| is_group(Some(token), Delimiter::Brace);
     let shapes: Vec<TokenTree> = std::iter::from_fn(|| tokens.next_if(is_shapes)).collect();
-    let krate: TokenStream =
-        tokens.by_ref().take_while(|token| !rust::is_punct(Some(token), ';')).collect();
-    let body: TokenStream = tokens.collect();
+    let (krate, body) = split_runtime_path(tokens);
+    if shapes.is_empty()
+        && let Some(calls) = cfg::decide_next(&krate, quote!(rules), &body)
+    {
+        return calls;
+    }
 
     let mut errors = Diagnostics::default();
     let items = parse::split(body.clone(), &mut errors);
@@ -40,7 +47,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
     if let Some(next) = uses.get(shapes.len()) {
         let (path, span) =
             (&next.path, next.path.segments.last().map_or_else(Span::call_site, Spanned::span));
-        let callback = Ident::new("__drr_shapes", span);
+        let callback = Ident::new(SHAPES_MACRO, span);
         return quote_spanned!(span=> #declared #path::#callback! { (#krate::__private::rules) { #input } });
     }
 

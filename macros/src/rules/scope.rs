@@ -7,9 +7,9 @@ use quote::{ToTokens, format_ident, quote};
 use syn::Path;
 
 use super::ast::{ConstantKind, Head, NamedPattern, Struct, Use};
-use super::rust::{placed, plain_name};
 use crate::diagnostics::{Diagnostics, did_you_mean};
 use crate::shape::{Constraint, ConstraintSyntax, DialectShape, Field, OpShape};
+use crate::tokens::{is_capitalised, placed, plain_name};
 
 #[derive(Clone, Copy)]
 pub struct Dialect<'s> {
@@ -130,7 +130,7 @@ impl<'s> Scope<'s> {
         let (name, path) = (plain_name(&pattern.name), Path::from(pattern.name.clone()));
         let is_builtin =
             ConstantKind::named(&path).is_some() || ["Some", "None"].contains(&name.as_str());
-        if is_builtin || !super::rust::is_capitalised(&pattern.name) {
+        if is_builtin || !is_capitalised(&pattern.name) {
             let reason = if is_builtin {
                 "that name is taken"
             } else {

@@ -10,6 +10,10 @@ pub use constraint::Constraint;
 pub use syntax::ConstraintSyntax;
 use wire::wire_structs;
 
+/// The name of that macro in the dialect's module. Where a `use` names another module, rustc says that it could not
+/// find this there.
+pub const SHAPES_MACRO: &str = "a_dialect_declared_with_drr";
+
 wire_structs! {
     pub struct DialectShape {
         pub name: String,
@@ -26,34 +30,27 @@ wire_structs! {
     pub struct EnumShape {
         pub ident: String,
         pub cases: Vec<String>,
-        pub flags: bool,
     }
 
     pub struct OpShape {
         pub ident: String,
         /// The name in text, with the dialect.
         pub name: String,
-        pub pure: bool,
         pub commutative: bool,
         pub terminator: bool,
-        pub isolated: bool,
         pub symbol: bool,
         pub same_size: bool,
         pub has_verify: bool,
         pub has_infer: bool,
         /// For a constant, the field that holds its value.
         pub constant: Option<usize>,
-        pub params: Vec<TypeParam>,
+        /// The bound of each type parameter.
+        pub params: Vec<Constraint>,
         pub operands: Vec<Group>,
         pub results: Vec<Group>,
         pub fields: Vec<Field>,
         pub regions: Vec<RegionShape>,
         pub successors: Vec<SuccessorShape>,
-    }
-
-    pub struct TypeParam {
-        pub name: String,
-        pub bound: Constraint,
     }
 
     /// A run of operands or results.
@@ -84,6 +81,13 @@ wire_structs! {
         pub arity: Arity,
         /// The operand group that is passed to the block.
         pub operands: Option<usize>,
+    }
+}
+
+impl OpShape {
+    /// Whether counting cannot tell `groups` apart, so that an attribute holds their sizes.
+    pub fn has_segments(&self, groups: &[Group]) -> bool {
+        !self.same_size && groups.iter().filter(|group| group.arity != Arity::One).count() > 1
     }
 }
 

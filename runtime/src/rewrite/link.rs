@@ -33,8 +33,6 @@ pub struct Tables {
     pub names: &'static str,
     /// The [`Summary`] of each rule.
     pub summaries: &'static [u8],
-    /// The positions of the rules that `#[cfg]` has switched off.
-    pub disabled: &'static [usize],
     /// How many words of the frame come before the constants.
     pub registers: u32,
     /// By id.
@@ -147,12 +145,8 @@ impl<'c> Linker<'c> {
                 }
             }
         }
-        for (position, (name, summary)) in
-            tables.names.lines().zip(Summary::decode(tables.summaries)).enumerate()
-        {
-            if !tables.disabled.contains(&position) {
-                self.rule(name, summary);
-            }
+        for (name, summary) in tables.names.lines().zip(Summary::decode(tables.summaries)) {
+            self.rule(name, summary);
         }
         Ok(())
     }

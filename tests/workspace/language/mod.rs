@@ -3,6 +3,7 @@
 #[macro_use]
 pub mod harness;
 
+mod conditions;
 mod guarantees;
 mod patterns;
 mod results;

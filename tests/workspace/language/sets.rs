@@ -74,19 +74,6 @@ fn tuples_of_sets_share_one_order() {
 }
 
 #[test]
-fn cfg_leaves_a_rule_out() {
-    both! {
-        #[cfg(any())]
-        rule id: Id(x) if no_such_function(x) => Neg(x);
-        #[cfg(test)]
-        rule id: Id(x) => x;
-        #[cfg(any())]
-        for Op in [Sin, Cos] { rule off: Op(x) => x; }
-    }
-    rewrites! { "id(x)" => "x", "sin(x)" }
-}
-
-#[test]
 fn walk_tries_each_op_once() {
     both! {
         #[allow(endless)]

@@ -20,7 +20,7 @@ use syn::{Attribute, Expr};
 use super::ast::{Body, Dialect, Field, Item, Keyword};
 use super::field_type::RustTypes;
 use crate::diagnostics::Diagnostics;
-use crate::shape::DialectShape;
+use crate::shape::{DialectShape, SHAPES_MACRO};
 
 /// What every item's code refers to.
 struct Emitter<'a> {
@@ -56,9 +56,12 @@ pub fn emit(krate: &TokenStream, dialect: Dialect, shape: &DialectShape) -> Toke
     for (index, item) in items.into_iter().enumerate() {
         let def = format_ident!("__DRR_{index}");
         let (code, list) = match &item.body {
-            Some(Body::Op(op)) if item.errors.is_empty() => {
+            Some(Body::Op(op))
+                if item.errors.is_empty()
+                    && let Some(shape) = &op.shape =>
+            {
                 constant = constant.or(op.constant.as_ref().map(|_| def.clone()));
-                (emitter.op(&item, op, &def), Some(&mut ops))
+                (emitter.op(&item, op, shape, &def), Some(&mut ops))
             }
             Some(Body::Enum(body)) if item.errors.is_empty() => {
                 (emitter.enumeration(&item, body, &def), body.repr.is_none().then_some(&mut attrs))
@@ -147,6 +150,7 @@ fn failed(ident: &Ident, keyword: Keyword, errors: Diagnostics) -> Code {
 
 /// The macro that hands the shapes to `rules!`. It is exported at the crate's root, so its name must be unique.
 fn shapes_macro(shape: &DialectShape) -> TokenStream {
+    let name = format_ident!("{SHAPES_MACRO}");
     let identity = (&shape.name, format!("{:?}", Span::call_site()));
     let unique = format_ident!(
         "__drr_shapes_{:x}",
@@ -159,7 +163,7 @@ fn shapes_macro(shape: &DialectShape) -> TokenStream {
             (($($callback:tt)*) { $($state:tt)* }) => { $($callback)*! { { #shape } $($state)* } };
         }
         #[doc(hidden)]
-        pub use #unique as __drr_shapes;
+        pub use #unique as #name;
     }
 }
 

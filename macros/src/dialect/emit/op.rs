@@ -10,16 +10,16 @@ use crate::dialect::ast::{self, GroupType, Item, OPERAND_SEGMENTS, Op, RESULT_SE
 use crate::shape::{Arity, ConstraintSyntax, Group, OpShape, TypeExpr};
 
 impl Emitter<'_> {
-    pub(super) fn op(&self, item: &Item, op: &Op, def: &Ident) -> Code {
-        let Code { declaration, mut definition } = self.view(item, op, def);
-        definition.extend(op.shape.as_ref().map(|shape| self.op_def(item, op, shape, def)));
+    pub(super) fn op(&self, item: &Item, op: &Op, shape: &OpShape, def: &Ident) -> Code {
+        let Code { declaration, mut definition } = self.view(item, op, shape, def);
+        definition.extend(self.op_def(item, op, shape, def));
         Code { declaration, definition }
     }
 
     fn op_def(&self, item: &Item, op: &Op, shape: &OpShape, def: &Ident) -> TokenStream {
         let (krate, module, ident, name) = (self.krate, self.module, &item.ident, &shape.name);
         let mut flags: Vec<String> = op.flags.iter().map(Ident::to_string).collect();
-        flags.extend(shape.pure.then(|| "pure".to_owned()));
+        flags.extend(shape.constant.map(|_| "pure".to_owned()));
         flags.extend(op.implicit_terminator.as_ref().map(|_| "single_block".to_owned()));
         if op.flag("graph_region").is_some() {
             flags.extend(["single_block", "no_terminator"].map(str::to_owned));
@@ -56,9 +56,9 @@ impl Emitter<'_> {
 
         let mut fields: Vec<_> = op.fields.iter().map(|field| self.field_def(field)).collect();
         let [operand_segments, result_segments] =
-            [(&op.operands, OPERAND_SEGMENTS), (&op.results, RESULT_SEGMENTS)].map(
+            [(&shape.operands, OPERAND_SEGMENTS), (&shape.results, RESULT_SEGMENTS)].map(
                 |(groups, name)| {
-                    index(op.has_segments(groups).then(|| {
+                    index(shape.has_segments(groups).then(|| {
                         fields.push(quote!(#krate::def::support::segment_sizes(#name)));
                         fields.len() - 1
                     }))

@@ -10,7 +10,7 @@ use super::{Code, Emitter, documentation, local};
 use crate::dialect::ast::{Field, Group, GroupType, Item, Op, Part};
 use crate::dialect::check::constant_name;
 use crate::dialect::field_type::RustTypes;
-use crate::shape::Arity;
+use crate::shape::{Arity, OpShape};
 
 /// A group of operands, results, regions or successors.
 type Member<'a> = (&'a [Attribute], &'a Ident, Arity);
@@ -24,7 +24,7 @@ fn parts(parts: &[Part]) -> Vec<Member<'_>> {
 }
 
 impl Emitter<'_> {
-    pub(super) fn view(&self, item: &Item, op: &Op, def: &Ident) -> Code {
+    pub(super) fn view(&self, item: &Item, op: &Op, shape: &OpShape, def: &Ident) -> Code {
         let (krate, module, ident) = (self.krate, self.module, &item.ident);
         let summary = format!("The op `{}`: `{}`", item.full_name, signature(ident, op));
         let Code { declaration, definition } = self.wrapper(item, &quote!(#krate::Op), &summary);
@@ -36,7 +36,7 @@ impl Emitter<'_> {
         ];
         let fields =
             op.fields.iter().enumerate().map(|(index, field)| self.field_items(index, field));
-        let builder = self.builder(op, def);
+        let builder = self.builder(op, shape, def);
         let definition = quote! {
             #definition
 
@@ -138,7 +138,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn builder(&self, op: &Op, def: &Ident) -> TokenStream {
+    fn builder(&self, op: &Op, shape: &OpShape, def: &Ident) -> TokenStream {
         let (krate, cx) = (self.krate, local("cx"));
         let (mut arguments, mut steps) = (Vec::new(), Vec::new());
         let mut segments = op.fields.len()..;
@@ -167,9 +167,14 @@ impl Emitter<'_> {
                 steps.push(quote!(.with_groups::<#krate::#id>(#cx, #krate::NewOp::#method, &[#(#groups),*], #segments)));
             }
         };
-        add(quote!(operands), quote!(ValueId), values(&op.operands), op.has_segments(&op.operands));
+        add(
+            quote!(operands),
+            quote!(ValueId),
+            values(&op.operands),
+            shape.has_segments(&shape.operands),
+        );
         add(quote!(successors), quote!(BlockId), parts(&op.successors), false);
-        if op.has_segments(&op.results) {
+        if shape.has_segments(&shape.results) {
             add(quote!(results), quote!(TypeId), values(&op.results), true);
         }
         for field in op.fields.iter().filter(|field| !field.optional && field.default.is_none()) {

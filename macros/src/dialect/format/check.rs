@@ -238,7 +238,7 @@ impl Checker<'_> {
             let binds = |(group, part): (&Group, &Part)| {
                 group.ty == TypeExpr::Param(param) && part.is_said && !part.may_be_absent
             };
-            self.op.params[param].bound.exact().is_some()
+            self.op.params[param].exact().is_some()
                 || operands.clone().chain(results.clone()).any(binds)
         };
         let is_implied = |group: &Group| match &group.ty {

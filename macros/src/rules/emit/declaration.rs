@@ -8,7 +8,7 @@ use crate::rules::ast::Struct;
 
 /// The struct and its `RuleSet`. That calls the methods which come with the rules, or else those of `Unexpanded`.
 pub fn declaration(krate: &TokenStream, it: &Struct) -> TokenStream {
-    let (item, name, cfgs, into) = (&it.item, &it.item.ident, it.cfgs(), local("into"));
+    let (item, name, into) = (&it.item, &it.item.ident, local("into"));
     let (generics, arguments, bounds) = item.generics.split_for_impl();
     let own = quote!(#name #arguments);
     let rule_set = |ty: TokenStream| {
@@ -27,7 +27,6 @@ pub fn declaration(krate: &TokenStream, it: &Struct) -> TokenStream {
     let impls = [own.clone(), quote!(&#own)].map(rule_set);
     quote! {
         #item
-        #(#cfgs)*
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, unused_imports, unused_qualifications)]
         const _: () = {
             use #krate::__private::Unexpanded as _;

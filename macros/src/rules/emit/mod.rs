@@ -61,6 +61,7 @@ pub fn set(scope: &Scope<'_>, structs: &[Struct], set: &mut Set<'_>) -> TokenStr
         .map(|(it, back_end)| implementation(scope, it, back_end, set));
     let (constants, description) =
         (set.pool.makers(), Literal::byte_string(&description(set).encode()));
+    // Naming each op as the rules spell it lets an editor follow it. Unused imports would take rustc quadratic time.
     let mentions = scope.dialects.iter().map(|dialect| {
         let path = dialect.path;
         let ops = set
@@ -69,7 +70,11 @@ pub fn set(scope: &Scope<'_>, structs: &[Struct], set: &mut Set<'_>) -> TokenStr
             .iter()
             .filter(|(other, _)| std::ptr::eq(*other, path))
             .map(|(_, op)| op);
-        quote!(#[allow(unused_imports)] use #path::{Dialect as _, #(#ops as _),*};)
+        quote!({
+            #[allow(unused_imports)]
+            use #path::*;
+            type _Mentioned = (#(#ops<'static>,)*);
+        })
     });
     let unused = set.rules.iter().filter(|rule| !rule.unused.is_empty()).map(|rule| {
         let (names, lints) = (&rule.unused, &rule.source.options.lints);
@@ -109,18 +114,11 @@ fn tables(krate: &TokenStream, back_end: &BackEnd, set: &Set<'_>) -> TokenStream
     for (rule, &entry) in set.rules.iter().zip(&back_end.entries) {
         Summary { entry, ..rule.summary.clone() }.encode(&mut summaries);
     }
-    let conditional =
-        set.rules.iter().enumerate().filter(|(_, rule)| !rule.source.options.cfgs.is_empty());
-    let disabled = conditional.map(|(position, rule)| {
-        let cfgs = &rule.source.options.cfgs;
-        quote!(#[cfg(not(all(#(#cfgs),*)))] #position)
-    });
     let (summaries, registers) = (Literal::byte_string(&summaries), back_end.registers);
     quote! {
         #krate::__private::Tables {
             names: #names,
             summaries: #summaries,
-            disabled: &[#(#disabled),*],
             registers: #registers,
             constants: __DRR_CONSTANTS,
         }
@@ -147,23 +145,15 @@ fn implementation(
     for (index, rule) in set.rules.iter().enumerate() {
         let (speller, number) =
             (Speller::new(krate, rule, &set.pool.constants), Literal::usize_unsuffixed(index));
-        let cfgs = &rule.source.options.cfgs;
-        let cfg = (!cfgs.is_empty()).then(|| quote!(#[cfg(all(#(#cfgs),*))]));
         let rewrite = (!rule.natives.is_empty()).then(|| method_name("rewrite", index));
-        methods.extend(rewrite.as_ref().map(|rewrite| {
-            let method = speller.rewriting_method(rewrite);
-            quote!(#cfg #method)
-        }));
+        methods.extend(rewrite.as_ref().map(|rewrite| speller.rewriting_method(rewrite)));
         if !it.is_bytecode {
             let matcher = method_name("match", index);
-            let method = speller.matching_method(&matcher, rewrite.as_ref());
-            methods.push(quote!(#cfg #method));
-            arms.push(quote!(#cfg #number => self.#matcher(#m, #k, #root),));
+            methods.push(speller.matching_method(&matcher, rewrite.as_ref()));
+            arms.push(quote!(#number => self.#matcher(#m, #k, #root),));
         } else if let Some(rewrite) = rewrite {
             let positions = (0..rule.plan.handed_over().len()).map(Literal::usize_unsuffixed);
-            arms.push(
-                quote!(#cfg #number => self.#rewrite(#m, #k, #(#words[#positions]),*).is_some(),),
-            );
+            arms.push(quote!(#number => self.#rewrite(#m, #k, #(#words[#positions]),*).is_some(),));
         }
     }
 
@@ -189,9 +179,7 @@ fn implementation(
             (apply, Some(natives), quote!(::core::option::Option::Some(__DRR_CODE)))
         }
     };
-    let cfgs = it.cfgs();
     quote! {
-        #(#cfgs)*
         const _: () = {
             static __DRR_TABLES: #krate::__private::Tables = #tables;
             #natives

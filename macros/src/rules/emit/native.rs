@@ -11,7 +11,9 @@ use syn::spanned::Spanned;
 
 use super::steps::{Speller, local};
 use crate::rules::ast::{Condition, ConstantKind};
-use crate::rules::rust::{Code, Native, Output, View, is_open_ended, placed};
+use crate::rules::native::{Code, Native, Output, View};
+use crate::rules::rust::is_open_ended;
+use crate::tokens::placed;
 
 /// The user's code in a native, on its own.
 pub fn tokens(native: &Native) -> TokenStream {

@@ -1,14 +1,16 @@
 //! The names that patterns bind, and what they stand for across alternatives.
 
+use drr_compiler::pattern::{Expr, Part, Pat, Sort, Var};
+use proc_macro2::Ident;
+
 use super::item::{AttrItem, Item, Name};
 use super::pattern::Subject;
 use super::types::Ty;
 use super::{Env, Lowerer, RULE};
-use crate::rules::ast::{self};
-use crate::rules::rust::{View, plain_name};
+use crate::rules::ast;
+use crate::rules::native::View;
 use crate::shape::Constraint;
-use drr_compiler::pattern::{Expr, Part, Pat, Sort, Var};
-use proc_macro2::Ident;
+use crate::tokens::plain_name;
 
 impl<'s> Lowerer<'s, '_> {
     /// The variable of a name. A name that stands for an op and for its result has two.

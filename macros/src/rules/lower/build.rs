@@ -95,9 +95,9 @@ impl<'s> Lowerer<'s, '_> {
             needs: Vec::new(),
             infers_from_parts: false,
         };
-        for param in op.into_iter().flat_map(|op| &op.shape.params) {
+        for bound in op.into_iter().flat_map(|op| &op.shape.params) {
             let ty = self.types.fresh();
-            self.need(&mut draft, ty, &param.bound, span);
+            self.need(&mut draft, ty, bound, span);
             draft.params.push(ty);
         }
 
@@ -269,12 +269,9 @@ impl<'s> Lowerer<'s, '_> {
 }
 
 fn declared(Op { shape, .. }: Op<'_>) -> Declared {
-    let has_segments = |groups: &[Group]| {
-        groups.iter().filter(|group| group.arity != Arity::One).count() > 1 && !shape.same_size
-    };
     let is_bare = shape.regions.is_empty() && shape.successors.is_empty() && !shape.symbol;
     let (operand_segments, result_segments) =
-        (has_segments(&shape.operands), has_segments(&shape.results));
+        (shape.has_segments(&shape.operands), shape.has_segments(&shape.results));
     let has_one_field =
         shape.fields.len() <= 1 && shape.fields.iter().all(|field| field.text_name != "sym_name");
     let has_sole_result = matches!(shape.results.as_slice(), [only] if only.arity == Arity::One);

@@ -7,8 +7,10 @@ use quote::format_ident;
 use super::item::{Item, OpItem};
 use super::{Env, Lowerer, RULE};
 use crate::rules::ast::Condition;
-use crate::rules::rust::{self, Code, Native, Output, View, plain_name};
+use crate::rules::native::{Code, Native, Output, View};
+use crate::rules::rust;
 use crate::shape::Arity;
+use crate::tokens::{is_group, is_member, is_punct, plain_name, with_stream};
 
 /// What one native call takes from its rule.
 #[derive(Default)]
@@ -122,7 +124,7 @@ impl<'s> Lowerer<'s, '_> {
         while let Some(token) = tokens.get(at) {
             let (replacement, length) = match token {
                 TokenTree::Group(group) => {
-                    (rust::with_stream(group, self.name_results(env, group.stream(), captures)), 1)
+                    (with_stream(group, self.name_results(env, group.stream(), captures)), 1)
                 }
                 _ => self
                     .name_result(env, &tokens, at, captures)
@@ -143,9 +145,9 @@ impl<'s> Lowerer<'s, '_> {
         captures: &mut Captures,
     ) -> Option<Ident> {
         let [TokenTree::Ident(name), dot, member, rest @ ..] = &tokens[at..] else { return None };
-        if !rust::is_punct(Some(dot), '.')
-            || rust::is_member(tokens, at)
-            || rust::is_group(rest.first(), Delimiter::Parenthesis)
+        if !is_punct(Some(dot), '.')
+            || is_member(tokens, at)
+            || is_group(rest.first(), Delimiter::Parenthesis)
         {
             return None;
         }

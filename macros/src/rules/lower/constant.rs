@@ -1,14 +1,15 @@
 //! Constants in a result.
 
+use drr_compiler::pattern::{ConstId, Expr, Pat, Sort, Var};
+use proc_macro2::{Span, TokenStream};
+
 use super::capture::Captures;
 use super::item::Item;
 use super::result::{NewConstant, Place};
 use super::types::Ty;
 use super::{Lowerer, RULE};
 use crate::rules::ast::{ConstantKind, LiteralValue};
-use crate::rules::rust::Code;
-use drr_compiler::pattern::{ConstId, Expr, Pat, Sort, Var};
-use proc_macro2::{Span, TokenStream};
+use crate::rules::native::Code;
 
 impl<'s> Lowerer<'s, '_> {
     fn constant_type(&mut self, span: Span, place: Place<'_, 's>) -> Ty {

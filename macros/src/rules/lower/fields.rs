@@ -11,9 +11,11 @@ use crate::diagnostics::did_you_mean;
 use crate::rules::ast::{
     self, CallPat, Condition, FieldKey, FieldPat, Head, LiteralValue, PatKind,
 };
-use crate::rules::rust::{View, bound_by, mentioned, plain_name};
+use crate::rules::native::View;
+use crate::rules::rust::{bound_by, mentioned};
 use crate::rules::scope::{Op, ident};
-use crate::shape::{Arity, EnumShape, Field, Presence};
+use crate::shape::{Arity, EnumShape, Field, OpShape, Presence};
+use crate::tokens::{is_capitalised, plain_name};
 
 /// What a key in an op's braces names.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +27,17 @@ pub enum Target {
     Undeclared,
 }
 
+/// The name of each field, region and successor of an op.
+pub fn targets(shape: &OpShape) -> impl Iterator<Item = (&String, Target)> + Clone {
+    let fields =
+        shape.fields.iter().enumerate().map(|(index, it)| (&it.name, Target::Field(index)));
+    let regions =
+        shape.regions.iter().enumerate().map(|(index, it)| (&it.name, Target::Region(index)));
+    let successors =
+        shape.successors.iter().enumerate().map(|(index, it)| (&it.name, Target::Successor(index)));
+    fields.chain(regions).chain(successors)
+}
+
 pub fn target(op: Option<Op<'_>>, key: &FieldKey) -> syn::Result<Target> {
     let (Some(Op { shape, .. }), text) = (op, key.text()) else { return Ok(Target::Undeclared) };
     if matches!(key, FieldKey::Quoted(_)) {
@@ -34,13 +47,7 @@ pub fn target(op: Option<Op<'_>>, key: &FieldKey) -> syn::Result<Target> {
             .position(|field| field.text_name == text)
             .map_or(Target::Undeclared, Target::Field));
     }
-    let fields =
-        shape.fields.iter().enumerate().map(|(index, it)| (&it.name, Target::Field(index)));
-    let regions =
-        shape.regions.iter().enumerate().map(|(index, it)| (&it.name, Target::Region(index)));
-    let successors =
-        shape.successors.iter().enumerate().map(|(index, it)| (&it.name, Target::Successor(index)));
-    let all = fields.chain(regions).chain(successors);
+    let all = targets(shape);
     all.clone().find(|(name, _)| **name == text).map(|(_, target)| target).ok_or_else(|| {
         let hint = match did_you_mean(&text, all.map(|(name, _)| name)) {
             _ if shape.operands.iter().any(|group| group.name == text) => {
@@ -86,7 +93,7 @@ fn enum_of<'s>((op, field): (Op<'s>, &Field)) -> Option<&'s EnumShape> {
 pub fn enum_case(field: (Op<'_>, &Field), path: &syn::Path) -> Option<syn::Result<TokenStream>> {
     let (shape, mut segments) =
         (enum_of(field)?, path.segments.iter().rev().map(|segment| &segment.ident));
-    let case = segments.next().filter(|case| crate::rules::rust::is_capitalised(case))?;
+    let case = segments.next().filter(|case| is_capitalised(case))?;
     let is_prefixed = segments.next().map(|prefix| *prefix == shape.ident);
     if is_prefixed != Some(false) && shape.cases.contains(&plain_name(case)) {
         let (dialect, name) = (field.0.dialect.path, ident(&shape.ident, case.span()));
@@ -123,16 +130,22 @@ pub fn with_cases(
 
 impl<'s> Lowerer<'s, '_> {
     pub(super) fn fields(&mut self, pat: &mut OpPat, op: Option<Op<'s>>, call: &CallPat, env: Env) {
-        let mut mentioned = Vec::new();
+        let (mut mentioned, mut has_unknown_field) = (Vec::new(), false);
         for field in &call.fields {
-            let (span, text) = (field.key.span(), field.key.text());
-            if mentioned.contains(&text) {
+            let (span, text, target) = (field.key.span(), field.key.text(), target(op, &field.key));
+            // A field may go by its Rust name, or by its name in text.
+            let name = match (&target, op) {
+                (Ok(Target::Field(index)), Some(op)) => op.shape.fields[*index].name.clone(),
+                _ => text.clone(),
+            };
+            if mentioned.contains(&name) {
                 self.error(span, format!("`{text}` is given twice"));
             }
-            match (target(op, &field.key), op) {
+            mentioned.push(name);
+            match (target, op) {
                 (Ok(Target::Field(index)), Some(op)) => {
                     let declared = &op.shape.fields[index];
-                    mentioned.push(declared.name.clone());
+
                     pat.attributes.push((
                         AttrKey::Field(index as u32),
                         self.declared_field(field, (op, declared), env),
@@ -149,12 +162,12 @@ impl<'s> Lowerer<'s, '_> {
                         continue;
                     };
                     let lowered = self.field_pattern(field, env, &Subject::Other(sort));
-                    if matches!(target, Target::Region(_)) {
+                    let parts = if matches!(target, Target::Region(_)) {
                         &mut pat.regions
                     } else {
                         &mut pat.successors
-                    }
-                    .push((part, lowered));
+                    };
+                    parts.push((part, lowered));
                 }
                 (Ok(_), _) => {
                     let key = AttrKey::Named(self.pool.string(&text));
@@ -163,16 +176,11 @@ impl<'s> Lowerer<'s, '_> {
                 (Err(error), _) => {
                     self.report(error);
                     self.field_pattern(field, env, &Subject::Error);
-                    mentioned.extend(
-                        op.into_iter()
-                            .flat_map(|op| &op.shape.fields)
-                            .map(|field| format!("?{}", field.name)),
-                    );
+                    has_unknown_field = true;
                 }
             }
-            mentioned.push(text);
         }
-        self.matched.extend(op.map(|op| Matched { op, mentioned }));
+        self.matched.extend(op.map(|op| Matched { op, mentioned, has_unknown_field }));
     }
 
     fn field_pattern(&mut self, field: &FieldPat, env: Env, subject: &Subject<'s>) -> Pat {

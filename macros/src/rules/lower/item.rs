@@ -5,11 +5,12 @@ use proc_macro2::Ident;
 use syn::Member;
 
 use super::types::Ty;
-use super::{Env, Lowerer, counted};
-use crate::diagnostics::did_you_mean;
-use crate::rules::rust::{View, plain_name};
+use super::{Env, Lowerer};
+use crate::diagnostics::{counted, did_you_mean};
+use crate::rules::native::View;
 use crate::rules::scope::Op;
 use crate::shape::{Arity, Constraint};
+use crate::tokens::plain_name;
 
 #[derive(Clone)]
 pub struct Name<'s> {

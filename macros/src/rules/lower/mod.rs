@@ -8,8 +8,10 @@ mod build;
 mod capture;
 mod constant;
 mod fields;
+mod helper;
 mod item;
 mod named;
+mod named_result;
 mod new_fields;
 mod op_pattern;
 mod pattern;
@@ -32,9 +34,10 @@ use proc_macro2::{Ident, Span};
 use self::item::{Item, Name, OpItem};
 pub use self::pool::Pool;
 use super::ast;
-use super::rust::Native;
 use super::scope::{Op, Scope};
 use crate::diagnostics::Diagnostics;
+use crate::rules::native::Native;
+use crate::tokens::plain_name;
 
 /// Named patterns can multiply a rule's size, so it is limited after they are expanded.
 const MAX_SIZE: u32 = 2000;
@@ -75,7 +78,7 @@ impl<'s> Set<'s> {
         }
         for pattern in &source.patterns {
             named::check_parameters(pattern, &mut found);
-            let is_accepted = scope.patterns.contains_key(&super::rust::plain_name(&pattern.name));
+            let is_accepted = scope.patterns.contains_key(&plain_name(&pattern.name));
             if is_accepted && !expanded.contains(&pattern.name.to_string()) {
                 Lowerer::new(scope, &mut pool, &mut found, &mut expanded)
                     .check_unused_pattern(pattern);
@@ -101,6 +104,8 @@ const RULE: Env = 0;
 struct Matched<'s> {
     op: Op<'s>,
     mentioned: Vec<String>,
+    /// A field is misspelled, and may have meant any of the others.
+    has_unknown_field: bool,
 }
 
 struct Lowerer<'s, 'a> {
@@ -195,7 +200,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
     }
 
     fn rule(mut self, source: &'s ast::Rule) -> Option<Lowered<'s>> {
-        self.rule.name = super::rust::plain_name(&source.name);
+        self.rule.name = plain_name(&source.name);
         for root in &source.roots {
             let var = self.rule.var(Sort::Op);
             let (pat, item) = self.op_pattern(root, RULE, op_pattern::Wanted::Root);
@@ -261,9 +266,4 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         }
         None
     }
-}
-
-/// "1 operand", "2 operands".
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,18 +1,20 @@
 //! The attributes, regions and successors of a new op.
 
-use super::build::Draft;
-use super::capture::Captures;
-use super::fields::{Target, enum_case, place as place_of, target, with_cases};
-use super::item::{Item, OpItem};
-use super::{Lowerer, RULE};
-use crate::rules::ast::{self, Call};
-use crate::rules::rust::{Code, is_capitalised};
-use crate::rules::scope::Op;
-use crate::shape::{Arity, Field, Presence};
 use drr_compiler::pattern::{AttrKey, Expr, Piece, Sort, Var};
 use proc_macro2::Span;
 use quote::ToTokens;
 use syn::spanned::Spanned;
+
+use super::build::Draft;
+use super::capture::Captures;
+use super::fields::{Target, enum_case, place as place_of, target, targets, with_cases};
+use super::item::{Item, OpItem};
+use super::{Lowerer, RULE};
+use crate::rules::ast::{self, Call};
+use crate::rules::native::Code;
+use crate::rules::scope::Op;
+use crate::shape::{Arity, Field, Presence};
+use crate::tokens::is_capitalised;
 
 impl<'s> Lowerer<'s, '_> {
     pub(super) fn given_fields(&mut self, draft: &mut Draft<'s>, call: &Call) {
@@ -20,10 +22,14 @@ impl<'s> Lowerer<'s, '_> {
         let mut given: Vec<(Target, &syn::Expr)> = Vec::new();
         let mut is_sound = true;
         for (index, (key, value)) in call.fields.iter().enumerate() {
-            if call.fields[..index].iter().any(|(other, _)| other.text() == key.text()) {
+            let found = target(op, key);
+            let is_given =
+                found.as_ref().is_ok_and(|found| given.iter().any(|(other, _)| other == found));
+            if is_given || call.fields[..index].iter().any(|(other, _)| other.text() == key.text())
+            {
                 self.error(key.span(), format!("`{}` is given twice", key.text()));
             }
-            match target(op, key) {
+            match found {
                 Ok(Target::Undeclared) => {
                     let key = AttrKey::Named(self.pool.string(&key.text()));
                     draft.build.attributes.push((key, self.attr(value, None, false)));
@@ -40,17 +46,7 @@ impl<'s> Lowerer<'s, '_> {
         draft.build.copy_attributes.extend(old.as_ref().map(|old| old.var));
         let Some(op) = op else { return };
 
-        let shape = op.shape;
-        let fields =
-            shape.fields.iter().enumerate().map(|(index, it)| (Target::Field(index), &it.name));
-        let regions =
-            shape.regions.iter().enumerate().map(|(index, it)| (Target::Region(index), &it.name));
-        let successors = shape
-            .successors
-            .iter()
-            .enumerate()
-            .map(|(index, it)| (Target::Successor(index), &it.name));
-        for (target, name) in fields.chain(regions).chain(successors) {
+        for (name, target) in targets(op.shape) {
             let value = given.iter().find(|(other, _)| *other == target).map(|(_, value)| *value);
             let is_set = match target {
                 Target::Field(index) => self.field(draft, (op, index), value, old.as_ref()),
@@ -70,7 +66,7 @@ impl<'s> Lowerer<'s, '_> {
             ""
         };
         let is_lost = matched.peek().is_some()
-            && !matched.any(|it| it.mentioned.iter().any(|it| it.trim_start_matches('?') == name));
+            && !matched.any(|it| it.has_unknown_field || it.mentioned.iter().any(|it| it == name));
         let (ident, shape) = (&op.shape.ident, op.shape);
         let what = match target {
             Target::Field(index) if shape.fields[index].presence == Presence::Required => {
@@ -261,8 +257,9 @@ impl<'s> Lowerer<'s, '_> {
                 self.error(span, "this region has moved to another op already");
             }
             self.rewrite.moved_regions.push(piece.var());
-            if is_region { &mut draft.build.regions } else { &mut draft.build.successors }
-                .push(piece);
+            let parts =
+                if is_region { &mut draft.build.regions } else { &mut draft.build.successors };
+            parts.push(piece);
         }
         true
     }

@@ -6,11 +6,12 @@ use proc_macro2::{Ident, Span};
 use super::item::{Item, OpItem, part_of};
 use super::pattern::{Subject, constant_kind, rest_name};
 use super::types::{Derivation, Ty};
-use super::{Env, Lowerer, MAX_DEPTH, counted};
+use super::{Env, Lowerer, MAX_DEPTH};
+use crate::diagnostics::counted;
 use crate::rules::ast::{self, CallPat, Head, PatKind};
-use crate::rules::rust::plain_name;
 use crate::rules::scope::Op;
 use crate::shape::{Arity, Constraint, Group, TypeExpr};
+use crate::tokens::plain_name;
 
 /// Where an op's pattern stands.
 #[derive(Clone, Copy, PartialEq)]
@@ -299,8 +300,7 @@ impl<'s> Lowerer<'s, '_> {
 
     fn declared(&mut self, pat: &mut OpPat, op: Op<'s>, call: &CallPat, env: Env) -> OpItem<'s> {
         let shape = op.shape;
-        let params: Vec<Ty> =
-            shape.params.iter().map(|param| self.type_meeting(&param.bound)).collect();
+        let params: Vec<Ty> = shape.params.iter().map(|bound| self.type_meeting(bound)).collect();
         self.declared_operands(pat, op, &params, call, env);
         let is_fixed = shape.results.iter().all(|group| group.arity == Arity::One);
         let results = is_fixed.then(|| {
@@ -422,7 +422,7 @@ impl<'s> Lowerer<'s, '_> {
 /// What a signature says of each type in a group, by itself.
 pub fn bound_of(op: Op<'_>, group: &Group) -> Constraint {
     match &group.ty {
-        TypeExpr::Param(index) => op.shape.params[*index].bound.clone(),
+        TypeExpr::Param(index) => op.shape.params[*index].clone(),
         TypeExpr::Constraint(constraint) => constraint.clone(),
         _ => Constraint::Any,
     }

@@ -6,9 +6,10 @@ use proc_macro2::{Ident, Span};
 use super::item::{AttrItem, Item};
 use super::op_pattern::Wanted;
 use super::types::{Conflict, Ty};
-use super::{Env, Lowerer, RULE, counted};
+use super::{Env, Lowerer};
+use crate::diagnostics::counted;
 use crate::rules::ast::{self, CallPat, ConstantKind, Head, LiteralValue, PatKind, TypePat};
-use crate::rules::rust::View;
+use crate::rules::native::View;
 use crate::rules::scope::Op;
 use crate::shape::{Arity, Constraint, ConstraintSyntax, Field};
 
@@ -227,7 +228,9 @@ impl<'s> Lowerer<'s, '_> {
             _ if found.is_error => return Pat::Any,
             (Some(member), _) => op.select(member),
             (None, Some(types)) if is_range && types.len() == 1 => {
-                return self.wrong_pattern_only(pat, subject);
+                // Its names are bound already.
+                let blank = ast::Pat { span: pat.span, kind: PatKind::Wild };
+                return self.wrong_pattern(&blank, env, subject);
             }
             (None, _) if is_range => return Pat::ResultOf(Part::ALL, Box::new(lowered)),
             (None, Some(types)) if types.len() != 1 => {
@@ -261,10 +264,6 @@ impl<'s> Lowerer<'s, '_> {
             self.conflict(pat.span, outcome);
         }
         Pat::ResultOf(selected.part, Box::new(lowered))
-    }
-
-    fn wrong_pattern_only(&mut self, pat: &ast::Pat, subject: &Subject<'s>) -> Pat {
-        self.wrong_pattern(&ast::Pat { span: pat.span, kind: PatKind::Wild }, RULE, subject)
     }
 
     fn literal(&mut self, value: LiteralValue, span: Span, ty: Ty) -> Pat {
@@ -373,7 +372,8 @@ impl<'s> Lowerer<'s, '_> {
                 _ => subject.sort().item().map_or(Subject::Error, Subject::Other),
             };
             let lowered = self.pattern(pat, env, &item);
-            if list.rest.is_some() { &mut list.back } else { &mut list.front }.push(lowered);
+            let end = if list.rest.is_some() { &mut list.back } else { &mut list.front };
+            end.push(lowered);
         }
         Pat::List(Box::new(list))
     }

@@ -3,10 +3,11 @@
 use drr_compiler::pattern::{Action, Checks, Expr, Part, Pat, Piece, Sort};
 use proc_macro2::{Ident, Span};
 
+use super::Lowerer;
 use super::build::Use;
 use super::item::{Item, OpItem};
 use super::result::{Place, Values};
-use super::{Lowerer, counted};
+use crate::diagnostics::counted;
 use crate::rules::ast::{self, ExprKind};
 
 impl<'s> Lowerer<'s, '_> {

@@ -1,14 +1,16 @@
 //! The result types of a new op.
 
+use drr_compiler::pattern::{Expr, Part, Sort};
+
 use super::build::{Draft, ResultType, Use};
 use super::item::{Item, OpItem, part_of};
 use super::result::Place;
-use super::{Lowerer, RULE, counted};
+use super::{Lowerer, RULE};
+use crate::diagnostics::counted;
 use crate::rules::ast::TypeExpr as Written;
-use crate::rules::rust::plain_name;
 use crate::rules::scope::Op;
 use crate::shape::{Arity, Group, TypeExpr};
-use drr_compiler::pattern::{Expr, Part, Sort};
+use crate::tokens::plain_name;
 
 impl<'s> Lowerer<'s, '_> {
     pub(super) fn result_types(&mut self, draft: &mut Draft<'s>, place: Place<'_, 's>) {

@@ -1,14 +1,16 @@
 //! The statements of a result.
 
+use drr_compiler::pattern::{Action, Checks, Expr};
+use proc_macro2::{Ident, TokenStream};
+
 use super::build::Use;
 use super::capture::Captures;
 use super::item::Item;
 use super::result::Place;
-use super::{Lowerer, RULE, counted};
+use super::{Lowerer, RULE};
+use crate::diagnostics::counted;
 use crate::rules::ast::{self, ExprKind, Statement};
-use crate::rules::rust::Code;
-use drr_compiler::pattern::{Action, Checks, Expr};
-use proc_macro2::{Ident, TokenStream};
+use crate::rules::native::Code;
 
 impl<'s> Lowerer<'s, '_> {
     pub(super) fn statements(&mut self, rule: &ast::Rule) {

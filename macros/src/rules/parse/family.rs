@@ -1,15 +1,16 @@
 //! `for (A, B) in [(..), ..] { rules }`: the rules are read once for each member, with its tokens in place of the names.
 
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::Token;
 use syn::parse::{ParseStream, Parser};
 
-use super::{Item, Reader, bracketed, is_literal, options, parenthesized, split};
+use super::{Item, Reader, is_literal, options, split};
 use crate::diagnostics::Diagnostics;
 use crate::rules::ast::Options;
-use crate::rules::rust::{
-    is_capitalised, is_group, is_lone_colon, is_member, is_punct, with_stream,
+use crate::tokens::{
+    bracketed, is_capitalised, is_group, is_lone_colon, is_member, is_punct, parenthesized,
+    with_stream,
 };
 
 /// Families nest, so a few lines can ask for any number of rules.
@@ -22,9 +23,9 @@ struct Family {
     body: TokenStream,
 }
 
-/// Shows the name of each rule as written, before any family is expanded. Those under a `#[cfg]` may share names.
+/// Shows the name of each rule as written, before any family is expanded.
 pub(super) fn rule_names(items: &[Item], visit: &mut impl FnMut(&Ident)) {
-    for item in items.iter().filter(|item| !item.has_cfg()) {
+    for item in items {
         let is_body = |token: &TokenTree| is_group(Some(token), Delimiter::Brace);
         if item.is("rule") {
             item.name().iter().for_each(&mut *visit);
@@ -41,19 +42,15 @@ impl Reader<'_> {
         let parser = |input: ParseStream<'_>| family(input, outer);
         let Some(family) = self.errors.ok(parser.parse2(item.tokens)) else { return };
         for member in &family.members {
+            let Some(fuel) = self.fuel else { return self.rules.clear() };
             let items =
                 split(substitute(family.body.clone(), false, &family.names, member), self.errors);
-            let Some(fuel) = self.fuel.checked_sub(items.len().max(1)) else {
-                if let Some(keyword) = item.keyword.filter(|_| self.rules.len() <= MAX_ITEMS) {
-                    self.errors.error(
-                        keyword.span(),
-                        format!("families may declare {MAX_ITEMS} rules in all"),
-                    );
-                }
-                self.rules.clear();
-                return;
-            };
-            self.fuel = fuel;
+            self.fuel = fuel.checked_sub(items.len().max(1));
+            if self.fuel.is_none() {
+                let span = item.keyword.map_or_else(Span::call_site, |keyword| keyword.span());
+                self.errors.error(span, format!("families may declare {MAX_ITEMS} rules in all"));
+                return self.rules.clear();
+            }
             self.items(items, &family.options);
         }
     }

@@ -18,7 +18,7 @@ pub(super) fn parse(input: ParseStream<'_>, outer: &Options) -> syn::Result<Opti
     for attribute in Attribute::parse_outer(input)? {
         let name = attribute.path().to_token_stream().to_string();
         match name.as_str() {
-            "doc" => {}
+            "doc" | "cfg" => {}
             "benefit" => {
                 attribute.parse_args_with(|input: ParseStream<'_>| benefit(input, &mut options))?
             }
@@ -26,7 +26,6 @@ pub(super) fn parse(input: ParseStream<'_>, outer: &Options) -> syn::Result<Opti
             "keep_attrs" => {
                 options.keep_attrs = attribute.meta.require_path_only().map(|_| true)?
             }
-            "cfg" => options.cfgs.push(attribute.meta.require_list()?.tokens.clone()),
             "allow" => allow(&attribute, &mut options)?,
             "expect" | "warn" | "deny" => options.lints.push(attribute),
             _ => {

@@ -10,14 +10,11 @@ use syn::parse::discouraged::Speculative;
 use syn::token::{Brace, Bracket, Paren};
 use syn::{Attribute, Token};
 
-use super::{
-    Inputs, braced, bracketed, field_key, is_colon, is_dot, is_literal, literal, next_span,
-    parenthesized,
-};
+use super::{Inputs, field_key, is_colon, is_dot, is_literal, literal, next_span};
 use crate::diagnostics::did_you_mean;
 use crate::rules::ast::{CallPat, FieldKey, FieldPat, Head, Pat, PatKind, TypePat};
-use crate::rules::rust::is_capitalised;
 use crate::shape::ConstraintSyntax;
+use crate::tokens::{braced, bracketed, is_capitalised, parenthesized};
 
 pub(super) fn pattern(input: ParseStream<'_>, inputs: &Inputs) -> syn::Result<Pat> {
     input.parse::<Option<Token![|]>>()?;

@@ -7,14 +7,11 @@ use syn::parse::{ParseStream, Parser};
 use syn::token::{Brace, Bracket, Paren};
 use syn::{Attribute, Token};
 
-use super::{
-    braced, bracketed, field_key, is_colon, is_dot, is_literal, literal, next_span, parenthesized,
-    separated,
-};
+use super::{field_key, is_colon, is_dot, is_literal, literal, next_span};
 use crate::rules::ast::{
     Call, ConstantKind, Expr, ExprKind, FieldKey, Head, Location, Statement, TypeExpr,
 };
-use crate::rules::rust::is_capitalised;
+use crate::tokens::{braced, bracketed, comma_separated, is_capitalised, parenthesized};
 
 mod keyword {
     syn::custom_keyword!(erase);
@@ -164,7 +161,7 @@ fn location(attribute: &Attribute) -> syn::Result<Location> {
         if name.is_some() && !input.is_empty() {
             input.parse::<Token![,]>()?;
         }
-        Ok(Location { name, of: separated(input, |input| input.parse())? })
+        Ok(Location { name, of: comma_separated(input, |input| input.parse())? })
     })
 }
 

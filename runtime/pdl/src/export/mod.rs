@@ -124,12 +124,7 @@ pub fn export(cx: &Context, rules: &dyn RuleSet) -> Result<Export, ExportError> 
         parts(rules).filter_map(|part| part.map_err(&mut refuse).ok()).collect();
     let constant_ops = constant_ops(cx, &sets);
     for set @ Compiled { description, .. } in &sets {
-        let enabled = description
-            .rules
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| !set.tables.disabled.contains(index));
-        for (_, source) in enabled {
+        for source in &description.rules {
             let scope = terms::Scope {
                 cx,
                 source,
