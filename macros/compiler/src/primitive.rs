@@ -28,6 +28,8 @@ macro_rules! with_primitives {
             IsKind: test is_kind(op: Entity, kind: Kind);
             /// An op's kind, to switch on.
             KindOf: get kind_of(op: Op) -> Number;
+            /// Whether an op is a `builtin.module`, and the only op in the outermost one.
+            HoldsProgram: test holds_program(op: Op);
             /// The op whose result a value is.
             DefiningOp: find defining_op(value: Value) -> Op;
             /// An operand, or none.

@@ -44,6 +44,6 @@ pub use dialects::interp::pdl_interp;
 pub use dialects::pdl::pdl;
 pub use drr_compiler::bytecode::Fault;
 pub use export::{Export, ExportError, NativeUse, export};
-pub use load::{LoadError, MAX_PATTERN_DEPTH, MAX_PATTERN_SIZE};
+pub use load::{LoadError, MAX_LIVE_VALUES, MAX_PATTERN_DEPTH, MAX_PATTERN_SIZE};
 pub use natives::Natives;
 pub use patterns::Patterns;

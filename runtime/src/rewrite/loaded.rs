@@ -6,41 +6,51 @@ use drr_compiler::pattern::Checks;
 use drr_compiler::{NONE, Word};
 
 use super::{Machine, Refusal};
-use crate::def::{Arity, GroupDef};
-use crate::ir::{Flags, Ix, Loc, Node};
+use crate::def::{Arity, builtin};
+use crate::ir::{Flags, Ix, Loc, Node, Slot};
 use crate::{AttrId, IrError, Op, OpId, TypeId};
 
-/// An op's operands or its results, and what may tell their groups apart.
-struct Side<'a> {
-    op: Op<'a>,
-    total: usize,
-    /// The declared groups, and whether a field holds their sizes.
-    declared: Option<(&'static [GroupDef], bool)>,
-    declared_group: fn(Op<'a>, usize) -> Option<Range<usize>>,
-    sizes_name: &'static str,
+#[derive(Clone, Copy)]
+enum Side {
+    Operands,
+    Results,
 }
 
-impl Side<'_> {
-    fn segment(&self, index: usize, after: usize, one: bool) -> Option<Range<usize>> {
-        if let Some((groups, has_sizes)) = self.declared {
-            if has_sizes || groups.iter().filter(|group| group.arity != Arity::One).count() > 1 {
-                return (self.declared_group)(self.op, index);
+impl Side {
+    fn count(self, op: Op<'_>) -> usize {
+        match self {
+            Side::Operands => op.operands().len(),
+            Side::Results => op.results().len(),
+        }
+    }
+
+    /// Where a group is. See the primitive `operand_segment`.
+    fn segment(self, op: Op<'_>, index: usize, after: usize, one: bool) -> Option<Range<usize>> {
+        if let Some(def) = op.def() {
+            let (groups, sizes, group): (_, _, fn(_, _) -> _) = match self {
+                Side::Operands => (def.operands, def.operand_segments, Op::operand_group),
+                Side::Results => (def.results, def.result_segments, Op::result_group),
+            };
+            if sizes.is_some() || groups.iter().filter(|it| it.arity != Arity::One).count() > 1 {
+                return group(op, index);
             }
-        } else if let Some(sizes) = self.recorded_sizes() {
+        } else if let Some(sizes) = self.recorded_sizes(op) {
             let start = sizes.get(..index)?.iter().sum::<i64>() as usize;
             return Some(start..start + *sizes.get(index)? as usize);
         }
-        let end = self.total.checked_sub(after)?;
+        let end = self.count(op).checked_sub(after)?;
         let start = if one { end.checked_sub(1)? } else { index };
         (start <= end).then_some(start..end)
     }
 
-    fn recorded_sizes(&self) -> Option<&[i64]> {
-        let array = self.op.attr(self.sizes_name)?.as_dense_array()?;
-        let sizes = array.as_i64s().filter(|_| array.element_type() == TypeId::I32)?;
-        let adds_up =
-            sizes.iter().all(|size| *size >= 0) && sizes.iter().sum::<i64>() == self.total as i64;
-        adds_up.then_some(sizes)
+    fn recorded_sizes(self, op: Op<'_>) -> Option<&[i64]> {
+        let array = op.attr(match self {
+            Side::Operands => "operandSegmentSizes",
+            Side::Results => "resultSegmentSizes",
+        })?;
+        let sizes = array.as_dense_array().filter(|it| it.element_type() == TypeId::I32)?;
+        let sizes = sizes.as_i64s().filter(|sizes| sizes.iter().all(|size| *size >= 0))?;
+        (sizes.iter().sum::<i64>() == self.count(op) as i64).then_some(sizes)
     }
 }
 
@@ -59,6 +69,15 @@ impl Machine<'_> {
         self.arena().result_count(Ix(op)) as Word
     }
 
+    #[inline]
+    pub fn holds_program(&self, op: Word) -> bool {
+        let (arena, node) = (self.arena(), &self.arena()[Ix(op)]);
+        node.prev == node.next
+            && self.def(op) == Some(builtin::Module::DEF)
+            && arena.slot == Slot::OUTER
+            && arena.parent_op(Ix(op)) == Some(self.module.root().ix)
+    }
+
     pub fn operand_segment(
         &mut self,
         op: Word,
@@ -66,15 +85,7 @@ impl Machine<'_> {
         after: Word,
         one: Word,
     ) -> Option<Word> {
-        let side = Side {
-            op: self.view_op(op),
-            total: self.operand_count(op) as usize,
-            declared: self.def(op).map(|def| (def.operands, def.operand_segments.is_some())),
-            declared_group: Op::operand_group,
-            sizes_name: "operandSegmentSizes",
-        };
-        let range = side.segment(index as usize, after as usize, one != 0)?;
-        Some(self.lists.add(range.map(|index| self.module.home.operand(Ix(op), index).0)))
+        self.segment(Side::Operands, op, [index, after, one])
     }
 
     pub fn result_segment(
@@ -84,15 +95,16 @@ impl Machine<'_> {
         after: Word,
         one: Word,
     ) -> Option<Word> {
-        let side = Side {
-            op: self.view_op(op),
-            total: self.result_count(op) as usize,
-            declared: self.def(op).map(|def| (def.results, def.result_segments.is_some())),
-            declared_group: Op::result_group,
-            sizes_name: "resultSegmentSizes",
-        };
-        let range = side.segment(index as usize, after as usize, one != 0)?;
-        Some(self.lists.add(range.map(|index| self.module.home.result(Ix(op), index).0)))
+        self.segment(Side::Results, op, [index, after, one])
+    }
+
+    fn segment(&mut self, side: Side, op: Word, [index, after, one]: [Word; 3]) -> Option<Word> {
+        let range = side.segment(self.view_op(op), index as usize, after as usize, one != 0)?;
+        let arena = &self.module.home;
+        Some(self.lists.add(range.map(|index| match side {
+            Side::Operands => arena.operand(Ix(op), index).0,
+            Side::Results => arena.result(Ix(op), index).0,
+        })))
     }
 
     pub fn only(&self, list: Word) -> Option<Word> {

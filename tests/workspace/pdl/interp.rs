@@ -239,3 +239,26 @@ fn a_large_switch_finds_each_case() {
         expected.collect::<Vec<_>>().join(" ")
     );
 }
+
+/// Tests that read `count` operands, and then compare each in a loop of its own.
+fn keeping_live(count: usize) -> String {
+    let reads = (0..count).map(|at| format!("%v{at} = i.get_operand {at} of %r\n"));
+    let loops = (0..count).map(|at| {
+        format!(
+            " i.foreach %item : :v in %all {{ i.are_equal %item, %v{at} : :v -> ^next, ^next
+              ^next: i.continue }} -> ^b{at}  ^b{at}:"
+        )
+    });
+    format!(
+        "%all = i.get_operands of %r : :vs {} i.branch ^yes",
+        String::from_iter(reads.chain(loops))
+    )
+}
+
+#[test]
+fn many_live_values_load_in_linear_time_up_to_the_limit() {
+    let within = matcher(&keeping_live(drr_pdl::MAX_LIVE_VALUES - 10));
+    assert_eq!(rewrite(&within, r#""u.a"(%x) : (i32) -> ()"#), "hit()");
+    let beyond = matcher(&keeping_live(drr_pdl::MAX_LIVE_VALUES));
+    assert_contains(&load_error(&Natives::new(), &beyond), "more than 16384 values at once");
+}

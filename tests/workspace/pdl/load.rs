@@ -344,3 +344,19 @@ fn patterns_belong_to_their_context() {
         RewriteError::MissingDialect("arith")
     );
 }
+
+#[test]
+fn a_pattern_for_any_op_meets_each_module_but_one_that_holds_the_program() {
+    let pattern = r#"pdl.pattern : benefit(1) { %k = attribute  %r = operation {"u.k" = %k}  rewrite %r { erase %r } }"#;
+    let cx = context();
+    let modules_left = |text: &str| {
+        let mut module = Module::parse(&cx, text).unwrap();
+        Greedy::new(load(&cx, &Natives::new(), pattern)).run(&mut module).unwrap();
+        module.walk().count()
+    };
+    assert_eq!(modules_left("module { module attributes {u.k} {}  module {} }"), 2);
+    assert_eq!(
+        modules_left("module { module attributes {u.k} { module attributes {u.k} {} } }"),
+        2
+    );
+}

@@ -61,13 +61,6 @@ impl Instruction {
         };
         first.into_iter().chain(cases.iter().map(|(_, target)| *target))
     }
-
-    pub(super) fn falls_through(&self) -> bool {
-        matches!(
-            self,
-            Instruction::Call(..) | Instruction::Native(..) | Instruction::RecordMatch { .. }
-        )
-    }
 }
 
 /// Code that is entered with an op in [`Reg::ROOT`], unless it is a [`rewriter`](Routine::rewriter).

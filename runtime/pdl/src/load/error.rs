@@ -3,7 +3,7 @@
 use drr::{Op, OpId, VerifyError};
 use drr_compiler::bytecode::Fault;
 
-use super::{MAX_PATTERN_DEPTH, MAX_PATTERN_SIZE};
+use super::{MAX_LIVE_VALUES, MAX_PATTERN_DEPTH, MAX_PATTERN_SIZE};
 use crate::natives::Role;
 
 /// Why patterns cannot be loaded.
@@ -48,6 +48,8 @@ pub(super) enum Problem {
     TooLarge,
     #[error("it has more than {MAX_PATTERN_DEPTH} roots")]
     TooManyRoots,
+    #[error("a function here needs more than {MAX_LIVE_VALUES} values at once")]
+    TooManyValues,
     #[error("it matches no op")]
     NoRoot,
     #[error("this op shares no value with the others that it matches")]

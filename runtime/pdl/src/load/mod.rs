@@ -31,6 +31,9 @@ pub const MAX_PATTERN_DEPTH: usize = 128;
 /// The most ops and operands that a `pdl.pattern` may hold.
 pub const MAX_PATTERN_SIZE: usize = 10_000;
 
+/// The most values that a `pdl_interp.func` may need to keep at once.
+pub const MAX_LIVE_VALUES: usize = 16_384;
+
 type Loaded<T = ()> = Result<T, LoadError>;
 
 /// What all the patterns of a module share.
@@ -94,6 +97,9 @@ pub(crate) fn load(module: &Module, natives: &Natives) -> Loaded<Patterns> {
     let Loader { assembler, constants, meanings, signatures, functions, rules, written, .. } =
         loader;
     let program = assembler.finish();
+    if has_matcher && program.registers as usize > MAX_LIVE_VALUES {
+        return Err(Problem::TooManyValues.at(module.root()));
+    }
     let patterns = Patterns {
         cx: cx.clone(),
         program,
@@ -188,24 +194,14 @@ impl<'m> Loader<'m> {
         (id, def)
     }
 
-    /// The start of a rule's routine. A rule for any op does not start at a module: that is what MLIR runs patterns
-    /// on, and so they never meet it there.
-    fn start(&mut self, summary: &Summary) -> Routine {
+    /// The start of a rule's routine. A rule for any op does not start at a module that holds the whole program: that
+    /// is what MLIR runs patterns on, and so they never meet it there.
+    fn start(&self, summary: &Summary) -> Routine {
         let mut routine = Routine::default();
-        if !summary
-            .variants
-            .iter()
-            .flatten()
-            .any(|(probe, _)| *probe == (Path::ROOT, Question::Kind))
-        {
-            let (module, other) =
-                (Arg::Const(self.op(builtin::Module::DEF.name).0), routine.label());
-            routine.push(Instruction::Call(
-                Primitive::IsKind,
-                [Arg::Reg(Reg::ROOT), module][..].into(),
-                None,
-                Some(other),
-            ));
+        let mut keys = summary.variants.iter().flatten();
+        if !keys.any(|(probe, _)| *probe == (Path::ROOT, Question::Kind)) {
+            let (root, other) = ([Arg::Reg(Reg::ROOT)][..].into(), routine.label());
+            routine.push(Instruction::Call(Primitive::HoldsProgram, root, None, Some(other)));
             routine.push(Instruction::NoMatch);
             routine.place(other);
         }

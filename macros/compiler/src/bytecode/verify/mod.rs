@@ -5,6 +5,7 @@
 //! What is left is checked as it runs: that an op or value is present where a rewrite needs one.
 
 mod held;
+mod state;
 
 use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
@@ -19,6 +20,7 @@ use crate::Word;
 use crate::pattern::Sort;
 use crate::primitive::Primitive as P;
 use held::Held;
+use state::{Phase, State};
 
 /// What a call does to the rewrite in progress.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,50 +91,6 @@ impl fmt::Display for Fault {
 }
 
 impl std::error::Error for Fault {}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Phase {
-    Matching,
-    Building,
-    /// The rewrite was committed, or was an error.
-    Ended,
-}
-
-#[derive(Clone, PartialEq)]
-struct State {
-    /// What each register holds, and whether a roll-back would take that away. Those after the last hold nothing.
-    registers: SmallVec<[(Held, bool); 24]>,
-    phase: Phase,
-    /// It runs within an `apply_matches`, which must not nest.
-    is_nested: bool,
-}
-
-impl State {
-    fn start(inputs: impl IntoIterator<Item = Held>, is_nested: bool) -> State {
-        let registers = inputs.into_iter().map(|held| (held, false)).collect();
-        State { registers, phase: Phase::Matching, is_nested }
-    }
-
-    fn write(&mut self, place: Word, held: Held) {
-        let length = self.registers.len().max(place as usize + 1);
-        self.registers.resize(length, (Held::Nothing, false));
-        self.registers[place as usize] = (held, self.phase != Phase::Matching);
-    }
-
-    /// Adds the paths of `other`. True if that changed anything.
-    fn merge(&mut self, other: &State) -> Result<bool, Flaw> {
-        if (self.phase == Phase::Ended) != (other.phase == Phase::Ended) {
-            return Err(Flaw::Order);
-        }
-        let both = self.registers.iter().zip(&other.registers);
-        let merged = State {
-            registers: both.map(|(a, b)| (a.0.join(b.0), a.1 | b.1)).collect(),
-            phase: self.phase.max(other.phase),
-            is_nested: self.is_nested | other.is_nested,
-        };
-        Ok(std::mem::replace(self, merged) != *self)
-    }
-}
 
 /// The states at the addresses where paths meet.
 #[derive(Default)]
@@ -230,7 +188,7 @@ impl Listing<'_> {
     fn step(&self, decoded: &Decoded, state: &mut State, flow: &mut Flow) -> Result<bool, Flaw> {
         let read = |place: &Word| match place.checked_sub(self.registers) {
             Some(id) => Held::of_constant(&self.constants[id as usize]),
-            None => state.registers.get(*place as usize).map_or(Held::Nothing, |(held, _)| *held),
+            None => state.read(*place),
         };
         let arguments: SmallVec<[Held; 8]> = decoded.arguments.iter().map(read).collect();
         check_arguments(&arguments, std::iter::repeat(&Sort::Any))?;
@@ -245,13 +203,10 @@ impl Listing<'_> {
 
         let (effect, results): (Effect, SmallVec<[Held; 2]>) = match decoded.operation {
             Operation::Call(P::RollBack) => {
-                flow.reach(
-                    decoded.targets[0] as usize,
-                    &State { phase: Phase::Ended, ..state.clone() },
-                )?;
-                let undone = state.registers.iter_mut().filter(|(_, is_new)| *is_new);
-                undone.for_each(|register| *register = (Held::Nothing, false));
-                state.phase = Phase::Matching;
+                let mut ended = state.clone();
+                ended.phase = Phase::Ended;
+                flow.reach(decoded.targets[0] as usize, &ended)?;
+                state.roll_back();
                 return Ok(true);
             }
             Operation::Call(primitive) => {
