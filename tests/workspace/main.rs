@@ -3,6 +3,7 @@
 mod checker;
 mod custom_forms;
 mod dialects;
+mod distant_effects;
 mod drivers;
 mod eval;
 mod examples;

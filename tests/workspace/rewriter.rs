@@ -216,17 +216,6 @@ fn a_stale_handle_is_refused() {
 }
 
 #[test]
-fn erasing_a_symbol_that_is_used_names_the_rule() {
-    let rule = by_hand("u.outer", |_, rw| {
-        let callee = rw.root().symbol("g")?.id();
-        rw.erase_op(callee);
-        Some(())
-    });
-    let error = Greedy::new(rule).run(&mut parse(PROGRAM)).unwrap_err();
-    assert!(error.to_string().contains("`by_hand`"), "{error}");
-}
-
-#[test]
 fn edits_that_cancel_out_are_no_match() {
     let rule = by_hand("u.root", |root, rw| {
         let (old, other) = (result(rw, "arith.addi"), result(rw, "arith.muli"));
@@ -304,7 +293,6 @@ fn random_rewrites_leave_valid_ir_or_no_trace() {
                 committed += 1;
                 module.verify().unwrap_or_else(|error| panic!("seed {seed}: {error}\n{module}"));
             }
-            Err(RewriteError::Invalid { .. }) => continue,
             _ => assert_eq!(show(&module), before, "seed {seed}"),
         }
         let operands: usize = module.walk().map(|op| op.operands().len()).sum();

@@ -49,6 +49,7 @@ impl Worker<'_> {
 
     /// If unreachable blocks still branch to `block`, it only gets its arguments, and is joined once they are gone.
     fn join(&mut self, jump: Ix, block: Ix) {
+        self.machine.dominance.forget_blocks();
         let (arena, effects) = (&mut self.machine.module.home, &mut self.machine.effects);
         for index in 0..arena.block(block).arguments.len() {
             let (old, new) = (arena.block(block).arguments[index], arena.operand(jump, index));
@@ -63,7 +64,6 @@ impl Worker<'_> {
             }
             self.machine.erase_now(jump);
             self.remove_blocks(&[block]);
-            self.machine.dominance.forget_branches();
         }
     }
 }

@@ -1,11 +1,8 @@
 //! Sharing a module's arenas out among threads.
 
-use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
-
-use drr_compiler::index::Rank;
 
 use super::worker::Worker;
 use super::{Options, Report};
@@ -28,8 +25,6 @@ struct Run<'c> {
 
 struct Totals {
     report: Report,
-    unchecked: BTreeSet<Rank>,
-    retyped: bool,
     /// With the slot of its function, so that the first in the module wins.
     error: Option<(u32, Box<RewriteError>)>,
 }
@@ -41,12 +36,7 @@ pub(super) fn run(
     options: Options,
 ) -> Result<Report, RewriteError> {
     let cx = module.context().clone();
-    let totals = Totals {
-        report: Report::new(&linked.names),
-        unchecked: BTreeSet::new(),
-        retyped: false,
-        error: None,
-    };
+    let totals = Totals { report: Report::new(&linked.names), error: None };
     let mut run = Run { cx: &cx, sets, linked, options, totals: Mutex::new(totals) };
     let names = |ranks: &mut dyn Iterator<Item = usize>| {
         ranks.map(|rank| linked.names[rank].clone()).collect()
@@ -71,12 +61,7 @@ pub(super) fn run(
         }
     }
 
-    let totals = run.totals();
-    if !totals.unchecked.is_empty() && !totals.retyped {
-        let rules = names(&mut totals.unchecked.iter().map(|rank| *rank as usize));
-        module.verify().map_err(|error| RewriteError::Invalid { rules, error: Box::new(error) })?;
-    }
-    Ok(totals.report.clone())
+    Ok(run.totals().report.clone())
 }
 
 /// Puts the arenas back in the module, even if a rule panics.
@@ -107,8 +92,6 @@ impl<'c> Run<'c> {
     fn collect(&self, worker: &mut Worker<'_>, error: Option<(u32, Box<RewriteError>)>) {
         let mut totals = self.totals.lock().unwrap_or_else(PoisonError::into_inner);
         totals.report.add(&worker.report);
-        totals.unchecked.append(&mut worker.unchecked);
-        totals.retyped |= worker.machine.effects.retyped;
         totals.error = totals.error.take().into_iter().chain(error).min_by_key(|(slot, _)| *slot);
     }
 

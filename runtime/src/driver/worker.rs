@@ -35,8 +35,6 @@ pub(super) struct Worker<'c> {
     frames: Vec<Vec<Word>>,
     options: Options,
     pub(super) report: Report,
-    /// The rules that did what only verifying the module can check.
-    pub(super) unchecked: BTreeSet<Rank>,
     pub(super) constants: Constants,
     order: Order,
     candidates: Vec<Rank>,
@@ -64,7 +62,6 @@ impl<'c> Worker<'c> {
             frames: linked.frames.clone(),
             options,
             report: Report::new(&linked.names),
-            unchecked: BTreeSet::new(),
             constants: Constants::default(),
             order: Order::default(),
             candidates: Vec::new(),
@@ -79,6 +76,7 @@ impl<'c> Worker<'c> {
     /// Rewrites the machine's home arena, and returns how many times rules fired.
     pub(super) fn run(&mut self) -> Result<u64, Box<RewriteError>> {
         self.machine.dominance.clear();
+        self.machine.symbol_users = None;
         self.constants.clear();
         self.blamed.clear();
         self.rewrites = 0;
@@ -199,7 +197,7 @@ impl<'c> Worker<'c> {
                 self.rewrites += 1;
                 self.report.fired[rank as usize] += 1;
                 let is_late = self.rewrites.saturating_add(BLAMED_REWRITES) > self.budget;
-                if is_late | self.machine.refusal.is_some() | self.machine.effects.unchecked {
+                if is_late | self.machine.refusal.is_some() {
                     self.review(op, rank)?;
                 }
                 return Ok(true);
@@ -208,7 +206,7 @@ impl<'c> Worker<'c> {
         Ok(false)
     }
 
-    /// Deals with a rewrite that was refused, was not fully checked, or is near the end of the budget.
+    /// Deals with a rewrite that was refused, or is near the end of the budget.
     #[cold]
     fn review(&mut self, op: Ix, rank: Rank) -> Outcome {
         let (machine, names) = (&mut self.machine, &*self.report.names);
@@ -225,9 +223,6 @@ impl<'c> Worker<'c> {
                 location: location(machine),
                 reason: Box::new(reason),
             }));
-        }
-        if std::mem::take(&mut machine.effects.unchecked) {
-            self.unchecked.insert(rank);
         }
         if self.options.greedy && self.rewrites.saturating_add(BLAMED_REWRITES) > self.budget {
             self.blamed.insert(rank);

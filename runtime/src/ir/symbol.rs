@@ -14,7 +14,7 @@ pub(super) type SymbolIndex = FxHashMap<(Ix, AttrId), SmallVec<[Ix; 2]>>;
 
 impl Arena {
     /// Files `op` under `name` in its present block.
-    pub(super) fn set_symbol(&mut self, op: Ix, name: Option<AttrId>) {
+    pub(crate) fn set_symbol(&mut self, op: Ix, name: Option<AttrId>) {
         let old = self.extra(op).and_then(|extra| extra.symbol);
         if old == name {
             return;

@@ -21,6 +21,9 @@ impl Machine<'_> {
         if op == value {
             return false;
         }
+        if self.symbol_users.is_some() {
+            self.note_symbol_users();
+        }
         let (op, effects) = (Ix(op), &mut self.effects);
         self.module
             .home
@@ -93,7 +96,6 @@ impl Machine<'_> {
             }
         }
         for (old, new) in &self.requests.replacements {
-            effects.retyped |= arena[*old].ty != arena[*new].ty && self.requests.may_retype;
             arena.replace_uses(*old, *new, |at, holder| effects.note_moved_use(at, holder));
         }
         let shapes_control =

@@ -1,22 +1,61 @@
 //! Answering "does this value dominate that op?" while the IR changes, in constant time on average.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Arena, Ix};
+use crate::ir::{Arena, Flags, Ix};
 use crate::verify::dominators;
 use crate::{Op, Region, RegionId, Value};
 
-/// When each reachable block of a region is entered and left, in a walk of its dominator tree.
-type Intervals = FxHashMap<Ix, (usize, usize)>;
+/// A reachable block in the dominator tree of its region.
+struct Place {
+    /// When a walk of the tree enters and leaves it.
+    visit: Range<usize>,
+    /// An ancestor. Any that lie between are bypassed.
+    above: Ix,
+    /// A branch that was added since may lead round it, so it may no longer dominate what is below it.
+    is_bypassed: bool,
+}
+
+struct Tree {
+    places: FxHashMap<Ix, Place>,
+    /// The value of `branch_changes` when it was made.
+    branch_changes: u64,
+    /// If all uses in the region were checked against it, the value of `block_changes` at that time.
+    checked: Option<u64>,
+}
+
+impl Tree {
+    /// `skips` are the ops that do not count as the end of their block.
+    fn new(region: Region<'_>, skips: Flags, branch_changes: u64) -> Tree {
+        let order = region.arena.dominance_order(region.key, skips);
+        let (mut places, mut open) = (FxHashMap::default(), Vec::<(Ix, Ix, usize)>::new());
+        for (time, (block, depth)) in order.into_iter().chain([(Ix::NONE, 0)]).enumerate() {
+            places.extend(open.drain(depth..).map(|(done, above, start)| {
+                (done, Place { visit: start..time, above, is_bypassed: false })
+            }));
+            open.push((block, open.last().map_or(Ix::NONE, |parent| parent.0), time));
+        }
+        Tree { places, branch_changes, checked: None }
+    }
+
+    fn dominates(&self, upper: Ix, lower: Ix) -> bool {
+        self.places.get(&lower).is_none_or(|lower| {
+            let upper = self.places.get(&upper);
+            upper.is_some_and(|it| !it.is_bypassed && it.visit.contains(&lower.visit.start))
+        })
+    }
+}
 
 /// What is known of one arena. It is filled in only as it is asked for.
 #[derive(Default)]
 pub(crate) struct Dominance {
     /// For each node, the generation that was numbered and its number, which rises along its block. Zero is none.
     positions: Vec<(u16, u64)>,
-    /// Each with the value of `branch_changes` when it was made.
-    trees: FxHashMap<RegionId, (u64, Intervals)>,
+    trees: FxHashMap<RegionId, Tree>,
     branch_changes: u64,
+    block_changes: u64,
 }
 
 impl Dominance {
@@ -28,9 +67,62 @@ impl Dominance {
     }
 
     /// Old trees are still believed when they say yes, or rewriting each branch of a region would be quadratic. A
-    /// branch that goes takes no dominance away, and after a new one the driver verifies the module.
+    /// branch that goes takes no dominance away, and a new one marks the blocks that it bypasses.
     pub(crate) fn forget_branches(&mut self) {
         self.branch_changes += 1;
+    }
+
+    /// Notes that uses have moved between blocks in a way that old trees may not account for.
+    pub(crate) fn forget_blocks(&mut self) {
+        self.block_changes += 1;
+        self.forget_branches();
+    }
+
+    /// Makes the tree that a region will have after the commit, and returns the blocks that will be reachable. The
+    /// caller has to check all their uses.
+    pub(super) fn start_afresh(&mut self, region: Region<'_>) -> Vec<Ix> {
+        let mut tree = Tree::new(region, Flags::DOOMED, self.branch_changes);
+        tree.checked = Some(self.block_changes);
+        let blocks = region.arena.blocks_of(region.key);
+        let reachable = blocks.filter(|block| tree.places.contains_key(block)).collect();
+        self.trees.insert(region.id(), tree);
+        reachable
+    }
+
+    pub(super) fn bypass(&mut self, region: Region<'_>, block: Ix) {
+        let tree = self.trees.get_mut(&region.id());
+        if let Some(place) = tree.and_then(|tree| tree.places.get_mut(&block)) {
+            place.is_bypassed = true;
+        }
+    }
+
+    /// Marks the blocks that a new edge bypasses. False if they are not known, or `may_bypass` refuses one.
+    pub(super) fn add_edge(
+        &mut self,
+        region: Region<'_>,
+        from: Ix,
+        to: Ix,
+        may_bypass: impl Fn(Ix) -> bool,
+    ) -> bool {
+        let tree = self.trees.get_mut(&region.id());
+        let Some(Tree { places, .. }) = tree.filter(|it| it.checked == Some(self.block_changes))
+        else {
+            return false;
+        };
+        let Some(source) = places.get(&from).map(|place| place.visit.start) else { return true };
+        let Some(mut above) = places.get(&to).map(|place| place.above) else { return false };
+        let mut passed = vec![to];
+        while let Some(place) = places.get_mut(&above).filter(|it| !it.visit.contains(&source)) {
+            if !place.is_bypassed && !may_bypass(above) {
+                return false;
+            }
+            place.is_bypassed = true;
+            passed.push(std::mem::replace(&mut above, place.above));
+        }
+        for block in passed {
+            places.entry(block).and_modify(|place| place.above = above);
+        }
+        true
     }
 
     pub(super) fn forget_position(&mut self, op: Ix) {
@@ -50,17 +142,12 @@ impl Dominance {
         }
         let block = arena.cold(user.ix).block;
         if block != home.ix {
-            let fresh = || (self.branch_changes, intervals(region));
+            let fresh = || Tree::new(region, Flags::NONE, self.branch_changes);
             let tree = self.trees.entry(region.id()).or_insert_with(fresh);
-            let is_above = |tree: &Intervals| {
-                tree.get(&block).is_none_or(|inner| {
-                    tree.get(&home.ix).is_some_and(|it| it.0 <= inner.0 && inner.0 < it.1)
-                })
-            };
-            if !is_above(&tree.1) && tree.0 != self.branch_changes {
+            if !tree.dominates(home.ix, block) && tree.branch_changes != self.branch_changes {
                 *tree = fresh();
             }
-            return is_above(&tree.1);
+            return tree.dominates(home.ix, block);
         }
         let Some(definer) = arena.defining_op(value.ix).some().filter(|_| !region.is_graph())
         else {
@@ -109,25 +196,17 @@ impl Dominance {
     }
 }
 
-fn intervals(region: Region<'_>) -> Intervals {
-    let order = region.arena.dominance_order(region.key);
-    let (mut intervals, mut open) = (Intervals::default(), Vec::new());
-    for (time, (block, depth)) in order.iter().copied().chain([(Ix::NONE, 0)]).enumerate() {
-        intervals.extend(open.drain(depth..).map(|(done, start)| (done, (start, time))));
-        open.push((block, time));
-    }
-    intervals
-}
-
 impl Arena {
     /// The reachable blocks of a region, each after those that dominate it, with its depth in the dominator tree.
-    fn dominance_order(&self, region: u32) -> Vec<(Ix, usize)> {
+    fn dominance_order(&self, region: u32, skips: Flags) -> Vec<(Ix, usize)> {
         let blocks: Vec<Ix> = self.blocks_of(region).collect();
         let positions: FxHashMap<Ix, usize> = blocks.iter().copied().zip(0..).collect();
         let successors = |block: &Ix| {
-            self.successors(self[*block].prev)
-                .filter_map(|next| positions.get(&next).copied())
-                .collect()
+            let mut last = self[*block].prev;
+            while self[last].flags.has(skips) {
+                last = self[last].prev;
+            }
+            self.successors(last).filter_map(|next| positions.get(&next).copied()).collect()
         };
         let order = dominators::preorder(&blocks.iter().map(successors).collect::<Vec<_>>());
         order.into_iter().map(|(position, depth)| (blocks[position], depth)).collect()

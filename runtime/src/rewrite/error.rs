@@ -3,7 +3,6 @@
 use std::fmt;
 
 use crate::inspect::Position;
-use crate::verify::VerifyError;
 use crate::{Attribute, IrError, Op};
 
 /// Why a driver stopped. Rewrites that were made before it stay, and each of them is whole.
@@ -29,13 +28,6 @@ pub enum RewriteError {
         rewrites: u64,
         /// Where the op that was rewritten last came from.
         location: Provenance,
-    },
-    /// Rules changed branches or symbols, which only a look at the whole module can check, and left it invalid.
-    Invalid {
-        /// Those rules.
-        rules: Vec<String>,
-        /// What is wrong.
-        error: Box<VerifyError>,
     },
     /// The rules use a dialect that the context lacked when it read ops of that dialect.
     MissingDialect(&'static str),
@@ -66,9 +58,6 @@ impl RewriteError {
                 "the rules did not settle after {rewrites} rewrites; still firing: {}",
                 quoted(rules)
             ),
-            Self::Invalid { rules, error } => {
-                format!("{error}; branches or symbols were changed by {}", quoted(rules))
-            }
             Self::MissingDialect(dialect) => format!(
                 "the rules use the dialect `{dialect}`, which the context lacks; add it with `Context::with` before parsing"
             ),

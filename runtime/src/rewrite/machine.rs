@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use super::dominance::Dominance;
 use super::lists::Lists;
+use super::symbols::SymbolUsers;
 use super::{Linked, Refusal};
 use crate::ir::{Arena, Flags, Ix, Node, UseIx};
 use crate::{AttrId, Context, Module, Op, TypeId, Value};
@@ -29,6 +30,8 @@ pub struct Machine<'c> {
     pub(crate) reached: Cell<u32>,
     pub(crate) effects: Effects,
     pub(crate) dominance: Dominance,
+    /// Made when a rewrite first changes a symbol in this arena.
+    pub(crate) symbol_users: Option<SymbolUsers>,
     /// For each kind that nothing else decides it for, the last signature with which it verified.
     pub(super) verified: Vec<Option<super::loaded::Signature>>,
 }
@@ -87,10 +90,6 @@ pub(crate) struct Effects {
     pub(crate) thinned: Vec<Ix>,
     /// Regions or branches changed, so the driver's list of ops is out of date.
     pub(crate) restructured: bool,
-    /// The last rewrite did something that only verifying the module can check.
-    pub(crate) unchecked: bool,
-    /// A rewrite was allowed to leave types that do not fit.
-    pub(crate) retyped: bool,
     /// Set by the driver: it visits even those new ops at which no rule starts.
     pub(crate) visit_all: bool,
     /// Set by the driver: an op that it has not reached may have users that it has.
@@ -141,6 +140,7 @@ impl<'c> Machine<'c> {
             reached: Cell::new(0),
             effects: Effects { counts_uses: linked.counts_uses, ..Effects::default() },
             dominance: Dominance::default(),
+            symbol_users: None,
             verified: Vec::new(),
         }
     }

@@ -3,6 +3,7 @@
 //! All rules, however they are written, read and change the IR through a [`Machine`]. A rewrite first builds its new
 //! ops and lists what it replaces; its commit checks the whole and applies it, or it is rolled back.
 
+mod branches;
 mod building;
 pub mod carry;
 mod commit;
@@ -20,6 +21,7 @@ mod novelty;
 mod placement;
 mod rewriter;
 mod set;
+mod symbols;
 mod validation;
 mod well_formed;
 

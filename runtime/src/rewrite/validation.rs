@@ -51,16 +51,12 @@ impl Machine<'_> {
         if checks.has(Checks::DOMINANCE) {
             self.place_drafts()?;
         }
-        let new_branches = self.check_terminators()?;
-        if new_branches {
-            self.dominance.forget_branches();
-        }
-        let unchecked = new_branches | self.check_symbols()?;
+        self.check_terminators()?;
+        self.check_symbols()?;
         if checks.has(Checks::VERIFY) {
             self.verify_touched()?;
         }
-        self.effects.unchecked |= unchecked;
-        Ok(())
+        self.check_new_branches()
     }
 
     /// False if each edit in place was taken back by a later one.

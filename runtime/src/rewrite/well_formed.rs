@@ -1,6 +1,5 @@
-//! Checking that the ops, blocks and symbols which a rewrite touches would still verify.
+//! Checking that the ops and blocks which a rewrite touches would still verify.
 
-use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::error::name_of;
@@ -40,10 +39,8 @@ impl Machine<'_> {
         at
     }
 
-    /// Checks that blocks end as they must. True if there are new branches, which may spoil dominance anywhere.
-    pub(super) fn check_terminators(&self) -> Result<bool, Objection> {
-        let arena = self.arena();
-        let mut new_branches = false;
+    /// Checks that blocks end as they must.
+    pub(super) fn check_terminators(&self) -> Verdict {
         for op in
             self.drafts.iter().copied().chain(self.moved_ops()).filter(|op| !self.is_doomed(*op))
         {
@@ -54,15 +51,10 @@ impl Machine<'_> {
             if self.ends_block(before) {
                 return Err(self.invalid(before, &Problem::TerminatorNotLast));
             }
-            if self.ends_block(op) && arena[after].is_op() {
+            if self.ends_block(op) && self.arena()[after].is_op() {
                 return Err(self.invalid(op, &Problem::TerminatorNotLast));
             }
             self.check_successors(op)?;
-            let last = arena[arena.cold(op).block].prev;
-            if arena.successors(op).len() > 0 {
-                let old: FxHashSet<Ix> = arena.successors(last).filter(|_| last != op).collect();
-                new_branches |= !arena.successors(op).all(|block| old.contains(&block));
-            }
         }
         for block in self.changed_ends() {
             let region = self.op_at(self.root).block_at(block).region();
@@ -75,7 +67,7 @@ impl Machine<'_> {
                 )));
             }
         }
-        Ok(new_branches)
+        Ok(())
     }
 
     /// The blocks that stay, and whose last op may have changed.
@@ -106,33 +98,6 @@ impl Machine<'_> {
             }
         }
         Ok(())
-    }
-
-    /// Checks that names stay distinct. True if a symbol goes or changes, which may break its uses anywhere.
-    pub(super) fn check_symbols(&self) -> Result<bool, Objection> {
-        let arena = self.arena();
-        let symbol = |op: Ix| arena.extra(op).and_then(|extra| extra.symbol);
-        let edited = self.requests.edits.iter().filter_map(|edit| match *edit {
-            Edit::Attributes { op, .. } | Edit::Move { op, .. } => Some(op),
-            _ => None,
-        });
-        for op in
-            self.drafts.iter().copied().chain(edited.clone()).filter(|op| !self.is_doomed(*op))
-        {
-            let table = self
-                .op_at(op)
-                .parent()
-                .filter(|parent| parent.def().is_some_and(|def| def.symbol_table));
-            if let Some((table, name)) = table.zip(symbol(op))
-                && let Some(other) = table
-                    .symbols_named(name)
-                    .find(|other| other.ix != op && !self.is_doomed(other.ix))
-            {
-                let name = other.symbol_name().unwrap_or_default().to_owned();
-                return Err(self.invalid(op, &Problem::DuplicateSymbol { name, first: other.id() }));
-            }
-        }
-        Ok(self.requests.erasures.iter().copied().chain(edited).any(|op| symbol(op).is_some()))
     }
 
     pub(super) fn verify_touched(&mut self) -> Verdict {
@@ -205,7 +170,7 @@ impl Machine<'_> {
     }
 }
 
-fn check_view(op: crate::Op<'_>) -> Verdict {
+pub(super) fn check_view(op: crate::Op<'_>) -> Verdict {
     verify::check_op(op).map_err(|problem| {
         Objection::Unfit(Refusal::Invalid(format!("'{}' op {problem}", name_of(op))))
     })

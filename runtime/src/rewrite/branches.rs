@@ -1,0 +1,101 @@
+//! Checking that a rewrite's new branches leave every use dominated by its definition.
+//!
+//! A new edge takes dominance only from the blocks that it *bypasses*: those that dominated its target and do not
+//! dominate its source. If these keep their values to themselves, nothing can break. Otherwise the region is searched.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::dominance::Dominance;
+use super::validation::{Objection, Verdict};
+use super::{Machine, Refusal};
+use crate::Region;
+use crate::ir::Ix;
+
+impl Machine<'_> {
+    /// This has to be the last check, since what it leaves in `dominance` holds only after the commit.
+    pub(super) fn check_new_branches(&mut self) -> Verdict {
+        let is_branch = |op: &Ix| self.arena().successors(*op).len() > 0 && !self.is_doomed(*op);
+        let branches: Vec<Ix> =
+            self.drafts.iter().copied().chain(self.moved_ops()).filter(is_branch).collect();
+        if branches.is_empty() {
+            return Ok(());
+        }
+        let mut dominance = std::mem::take(&mut self.dominance);
+        let replacements = self.requests.replacements.iter();
+        let sources: FxHashSet<Ix> =
+            replacements.map(|(_, new)| self.arena().defining_block(*new)).collect();
+        let is_closed = |block: Ix| !sources.contains(&block) && self.keeps_values(block);
+        let offender = branches.into_iter().find_map(|branch| {
+            let region = self.op_at(branch).parent_region()?;
+            if self.bypasses_only(&mut dominance, region, branch, is_closed) {
+                return None;
+            }
+            self.first_undominated_in(&mut dominance, region)
+        });
+        match offender {
+            Some(user) => return Err(Objection::Unfit(Refusal::NotDominated(self.name(user)))),
+            None => self.dominance = dominance,
+        }
+        Ok(())
+    }
+
+    /// Whether `is_closed` is sure to hold of all blocks that a branch bypasses.
+    fn bypasses_only(
+        &self,
+        dominance: &mut Dominance,
+        region: Region<'_>,
+        branch: Ix,
+        is_closed: impl Fn(Ix) -> bool,
+    ) -> bool {
+        let arena = self.arena();
+        let from = arena.cold(branch).block;
+        let last = arena[from].prev;
+        let was_there = |op: &Ix| *op == self.root && self.moved_ops().is_empty();
+        let old: FxHashSet<Ix> =
+            Some(last).filter(was_there).into_iter().flat_map(|op| arena.successors(op)).collect();
+        let mut new = arena.successors(branch).filter(|to| !old.contains(to)).peekable();
+        if new.peek().is_none() {
+            return true;
+        }
+        dominance.forget_branches();
+        // Skipping a block that only jumps is common, and needs no dominator tree.
+        let jumps: FxHashMap<Ix, Ix> = (old.iter().map(|block| (arena[*block].next, *block)))
+            .filter(|(first, _)| arena.successors(*first).len() == 1)
+            .filter(|(first, _)| !self.drafts.contains(first))
+            .map(|(jump, block)| (arena.successor(jump, 0), block))
+            .collect();
+        new.all(|to| match jumps.get(&to).filter(|block| is_closed(**block)) {
+            Some(block) => {
+                dominance.bypass(region, *block);
+                true
+            }
+            None => dominance.add_edge(region, from, to, &is_closed),
+        })
+    }
+
+    /// Whether nothing outside a block uses what it defines.
+    fn keeps_values(&self, block: Ix) -> bool {
+        let arena = self.arena();
+        let is_inside = |user: Ix| {
+            std::iter::successors(Some(user), |op| arena.parent_op(*op))
+                .any(|op| arena.cold(op).block == block)
+        };
+        let results = arena.ops(block).flat_map(|op| arena.results(op));
+        let values = arena.block(block).arguments.iter().copied().chain(results);
+        values.flat_map(|value| arena.uses(value)).all(|at| is_inside(arena.user(at)))
+    }
+
+    /// An op that, after the commit, would use a value of `region` which does not dominate it.
+    fn first_undominated_in(&self, dominance: &mut Dominance, region: Region<'_>) -> Option<Ix> {
+        let arena = self.arena();
+        let mut nodes = arena.with_nested(&dominance.start_afresh(region)).into_iter();
+        nodes.find(|&user| {
+            let values = arena.operands(user).map(|it| self.replacement(it).unwrap_or(it));
+            let mut own =
+                values.map(|it| self.value_at(it)).filter(|it| it.parent_region() == region);
+            arena[user].is_op()
+                && !self.is_doomed(user)
+                && !own.all(|value| dominance.dominates(value, self.op_at(user)))
+        })
+    }
+}
