@@ -1,28 +1,80 @@
 #!/usr/bin/env bash
-# Builds the README's program in a new crate that depends on the last commit by its git URL, and runs it.
+# Uses drr as a stranger would, outside the checkout: from the packaged crates, and from the last commit by its git URL.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
-crate=$(mktemp -d)
-trap 'rm -rf "$crate"' EXIT
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
 
-mkdir "$crate/src"
-cat > "$crate/Cargo.toml" <<TOML
-[package]
-name = "adopter"
-edition = "2024"
+# One target folder for all, so that each library is built once.
+export CARGO_TARGET_DIR=$work/target CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=0 CARGO_TERM_COLOR=never
+export RUSTFLAGS='-D warnings'
+published=(drr drr-check drr-compiler drr-dialects drr-macros drr-opt drr-pdl)
 
-[dependencies]
-drr = { git = "file://$root" }
-drr-dialects = { git = "file://$root" }
+# The README's program, in a new crate with these dependencies.
+readme_program() {
+  cargo new --quiet --vcs none "$1"
+  cat >>"$1/Cargo.toml"
+  awk '/^```rust/ { inside = 1; next } inside && /^```/ { exit } inside' "$root/README.md" >"$1/src/main.rs"
+  cp "$root/examples/peephole.mlir" "$1/input.mlir"
+  (cd "$1" && cargo run --quiet) >output.mlir
+  diff output.mlir - <<'MLIR'
+module {
+  func.func @f(%arg0: i32, %arg1: i32) -> i32 {
+    %c3_i32 = arith.constant 3 : i32
+    %c7_i32 = arith.constant 7 : i32
+    %0 = arith.addi %arg0, %c7_i32 : i32
+    %1 = arith.shli %0, %c3_i32 : i32
+    return %1 : i32
+  }
+}
+// 4 rewrites, 0 ops folded, 5 dead ops removed
+MLIR
+}
+
+# drr-opt, installed under that folder from where the other arguments say.
+installed_tool() {
+  cargo install --quiet --debug --root "$@"
+  "$1/bin/drr-opt" --canonicalize >output.mlir <<'MLIR'
+func.func @f(%x: i8, %y: i8) -> i8 {
+  %sum = arith.addi %x, %y : i8
+  %back = arith.subi %sum, %y : i8
+  return %back : i8
+}
+MLIR
+  diff output.mlir - <<'MLIR'
+module {
+  func.func @f(%arg0: i8, %arg1: i8) -> i8 {
+    return %arg0 : i8
+  }
+}
+
+MLIR
+}
+
+echo 'From the packages'
+# What follows builds every package, so cargo need not build them to verify them.
+cargo package --quiet --manifest-path "$root/Cargo.toml" --locked --allow-dirty --no-verify "${published[@]/#/--package=}"
+version=$(cargo pkgid --manifest-path "$root/runtime/Cargo.toml" | sed 's/.*[@#]//')
+mkdir -p packages/.cargo
+echo '[patch.crates-io]' >packages/.cargo/config.toml
+for name in "${published[@]}"; do
+  tar -xzf "target/package/$name-$version.crate" -C packages
+  echo "$name = { path = '$name-$version' }" >>packages/.cargo/config.toml
+done
+readme_program packages/adopter <<TOML
+drr = "$version"
+drr-check = "$version"
+drr-dialects = "$version"
 TOML
-awk '/^```rust/ { inside = 1; next } inside && /^```/ { exit } inside' "$root/README.md" > "$crate/src/main.rs"
-if command -v mlir-opt-22 >/dev/null; then
-  mlir-opt-22 --mlir-print-op-generic "$root/examples/peephole.mlir" -o "$crate/input.mlir"
-else
-  cp "$root/examples/peephole.mlir" "$crate/input.mlir"
-fi
+installed_tool from-packages --path "packages/drr-opt-$version"
 
-cd "$crate"
-RUSTFLAGS="-D warnings" cargo run --quiet | tee output.mlir
-grep -q 'arith.shli' output.mlir
-grep -q '^// 4 rewrites' output.mlir
+echo 'From git'
+export DRR=file://$root
+readme_program adopter <<TOML
+drr = { git = "$DRR" }
+drr-dialects = { git = "$DRR" }
+TOML
+installed_tool from-git --git "$DRR" drr-opt
+"$root/tests/tutorial.sh"
+echo 'All work'

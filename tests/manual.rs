@@ -34,3 +34,6 @@ struct Bytecode;
 
 #[doc = include_str!("../docs/canonicalisation.md")]
 struct Canonicalisation;
+
+#[doc = include_str!("../docs/tutorial.md")]
+struct Tutorial;
