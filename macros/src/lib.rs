@@ -1,4 +1,6 @@
-//! The dialect! and rules! macros of drr.
+//! The procedural macros behind `drr::dialect!` and `drr::rules!`.
+//!
+//! Depend on the `drr` crate, which documents them. This one has no stable interface.
 
 #![forbid(unsafe_code)]
 

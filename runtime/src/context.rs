@@ -9,6 +9,16 @@ use crate::def::{self, Dialect, Registry};
 
 /// Owns the dialects in use and every type and attribute. A clone is another handle to the same context, and any
 /// number of threads may use it at once.
+///
+/// ```
+/// use drr::{Context, TypeId};
+///
+/// let cx = Context::new();
+/// let matrix = cx.tensor_type(&[2, 3], TypeId::F32);
+/// assert_eq!(matrix, cx.parse_type("tensor<2x3xf32>")?);
+/// assert_eq!(cx.i32_attr(7).to_string(), "7 : i32");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Context(Arc<Shared>);
 

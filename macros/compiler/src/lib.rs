@@ -3,6 +3,8 @@
 //! A front end describes rules as [`pattern`]s. Each becomes a [`plan`]: a list of calls to the runtime's
 //! [`primitive`]s, and a [`summary`] of what its root must look like. The macros spell a plan out as Rust, or
 //! [`bytecode`] assembles it. When sets are linked to a context, their summaries become one [`index`].
+//!
+//! Depend on the `drr` crate. This one has no stable interface.
 
 #![forbid(unsafe_code)]
 

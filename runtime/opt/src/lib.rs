@@ -1,12 +1,26 @@
-//! An `mlir-opt` for drr: reads MLIR text, rewrites it, and prints it.
+//! An `mlir-opt` for [`drr`]: reads MLIR text, rewrites it, and prints it.
 //!
-//! A tool of your own names its dialects and rule sets, and gets the whole command line:
+//! The `drr-opt` command has MLIR's core dialects. A [`Tool`] of your own adds dialects and rule sets, and gets the whole
+//! command line, with tracing, explaining and PDL; `--help` lists its flags.
 //!
 //! ```no_run
-//! # drr::dialect! { pub mod toy { op Nop; } }
+//! drr::dialect! {
+//!     pub mod toy {
+//!         #[pure] op Neg<T>(input: T) -> T;
+//!     }
+//! }
+//!
+//! drr::rules! {
+//!     use toy::*;
+//!
+//!     struct Simplify;
+//!
+//!     rule neg_twice: Neg(Neg(x)) => x;
+//! }
+//!
+//! // toy-opt input.mlir --rules simplify
 //! fn main() -> std::process::ExitCode {
-//! #   let simplify = ();
-//!     drr_opt::Tool::new("toy-opt").dialect(toy::Dialect).rules("simplify", simplify).main()
+//!     drr_opt::Tool::new("toy-opt").dialect(toy::Dialect).rules("simplify", Simplify).main()
 //! }
 //! ```
 

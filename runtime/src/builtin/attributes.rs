@@ -13,6 +13,14 @@ use crate::def::ParametricDef;
 use crate::num::{Float, Int};
 
 /// An attribute or a location, ready to be read.
+///
+/// ```
+/// let cx = drr::Context::new();
+/// let attr = cx.parse_attr(r#"{name = "conv", strides = [1, 2]}"#)?;
+/// assert_eq!(attr.get("name").unwrap().as_str(), Some("conv"));
+/// assert_eq!(attr.get("strides").unwrap().to_i64s(), Some(vec![1, 2]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Attribute<'c> {
     cx: &'c Context,

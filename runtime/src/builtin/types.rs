@@ -24,6 +24,16 @@ pub enum Signedness {
 }
 
 /// A type, ready to be read.
+///
+/// ```
+/// use drr::{Context, DYNAMIC, TypeId};
+///
+/// let cx = Context::new();
+/// let ty = cx.parse_type("tensor<?x4xf32>")?;
+/// assert_eq!(ty.shape(), Some(&[DYNAMIC, 4][..]));
+/// assert_eq!(ty.with_element(TypeId::I1).to_string(), "tensor<?x4xi1>");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Type<'c> {
     cx: &'c Context,

@@ -59,6 +59,25 @@ impl<S: RuleSet> Driver<S> {
 /// Rewrites until no rule matches anywhere, and removes pure ops that nothing uses.
 ///
 /// Ops are visited in program order, and again whenever something that a rule could see of them changes.
+///
+/// ```
+/// use drr::{Context, Greedy, Module};
+///
+/// drr::rules! {
+///     struct Simplify;
+///
+///     rule drop_copy: "my.copy"(x) => x;
+/// }
+///
+/// let mut module = Module::parse(&Context::new(), r#"
+///     %0 = "my.input"() : () -> i32
+///     %1 = "my.copy"(%0) : (i32) -> i32
+///     %2 = "my.copy"(%1) : (i32) -> i32"#)?;
+/// let driver = Greedy::new(Simplify).threads(4).fold(false);
+/// assert_eq!(driver.run(&mut module)?.count("drop_copy"), 2);
+/// assert!(!driver.run(&mut module)?.changed());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Greedy<S>(Driver<S>);
 
 /// Tries the rules once at each op, in program order. It does not visit the ops that they build, and removes only

@@ -1,6 +1,24 @@
 //! Looking into what rules do: why one did not fire, what each rewrite changed, and pictures.
 //!
 //! Start from [`Greedy::explain`](crate::Greedy::explain) and [`Greedy::run_observed`](crate::Greedy::run_observed).
+//!
+//! ```
+//! use drr::{Context, Greedy, Module};
+//!
+//! drr::rules! {
+//!     struct Simplify;
+//!
+//!     rule neg_twice: "my.neg"("my.neg"(x)) => x;
+//! }
+//!
+//! let module = Module::parse(&Context::new(), r#"
+//!     %0 = "my.input"() : () -> i32
+//!     %1 = "my.neg"(%0) : (i32) -> i32"#)?;
+//! let neg = module.walk().find(|op| op.name() == "my.neg").unwrap();
+//! let explanation = Greedy::new(Simplify).explain(neg)?;
+//! assert!(explanation.to_string().contains("expected `my.neg`"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod dot;
 mod explain;

@@ -9,6 +9,18 @@ use crate::Context;
 ///
 /// Read it through views such as [`Op`]. Change it through the methods here, which take handles such as
 /// [`OpId`](crate::OpId), and change nothing if they return an error.
+///
+/// ```
+/// use drr::{At, Context, Module, NewOp, TypeId};
+///
+/// let mut module = Module::new(&Context::new());
+/// let end = At::End(module.body().unwrap().id());
+/// let x = module.build_value(end, NewOp::named("my.input").results([TypeId::I32]))?;
+/// module.build(end, NewOp::named("my.output").operands([x]))?;
+/// module.verify()?;
+/// assert!(module.to_string().contains(r#""my.output"(%0) : (i32) -> ()"#));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Module {
     pub(crate) cx: Context,
     /// The outer arena; but in a thread that rewrites a function, that function's.

@@ -5,6 +5,18 @@ use crate::def::{OpDef, OpKind};
 use crate::{Attribute, Context};
 
 /// An op, to read.
+///
+/// It borrows its module. To name an op across edits, or as the key of a map, take its [`id`](Self::id).
+///
+/// ```
+/// let module = drr::Module::parse(&drr::Context::new(), r#"
+///     %0 = "my.input"() : () -> i32
+///     %1 = "my.scale"(%0) {factor = 3} : (i32) -> i32"#)?;
+/// let scale = module.walk().find(|op| op.name() == "my.scale").unwrap();
+/// assert_eq!(scale.attr("factor").unwrap().as_i64(), Some(3));
+/// assert_eq!(scale.operand(0).unwrap().defining_op(), scale.previous());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Op<'a> {
     pub(crate) module: &'a Module,

@@ -4,6 +4,18 @@ use super::{Arena, Block, Flags, Ix, Module, Op, Region, UseIx, ValueId, kinds};
 use crate::{Attribute, Context, Type};
 
 /// The result of an op or the argument of a block, to read.
+///
+/// It borrows its module. To name a value across edits, or as the key of a map, take its [`id`](Self::id).
+///
+/// ```
+/// let module = drr::Module::parse(&drr::Context::new(), r#"
+///     %0 = "my.input"() : () -> i32
+///     %1 = "my.scale"(%0) {factor = 3} : (i32) -> i32"#)?;
+/// let input = module.body().unwrap().first().unwrap().result(0).unwrap();
+/// assert!(input.ty().is_integer() && input.has_one_use());
+/// assert_eq!(input.users().next().unwrap().name(), "my.scale");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     pub(crate) module: &'a Module,

@@ -6,6 +6,15 @@ use std::fmt;
 ///
 /// Arithmetic wraps. Whatever depends on a sign comes as a signed and an unsigned method, and no
 /// operation panics. Two `Int`s are equal if their widths and bits are.
+///
+/// ```
+/// use drr::Int;
+///
+/// let x = Int::from(100_i8) + 100;
+/// assert_eq!((x.to_i128(), x.to_u128()), (-56, 200));
+/// assert!(x.slt(0) && x.ugt(100));
+/// assert_eq!(x.checked_uadd(100), None);
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Int {
     /// Zero above `width`.

@@ -17,6 +17,23 @@ use crate::{
 ///
 /// No method returns an error. The first mistake, such as a stale handle, makes the whole rewrite an error that names
 /// the rule, and the handles returned after it name nothing.
+///
+/// A helper that a rule calls gets one first:
+///
+/// ```
+/// use drr::{Builder, NewOp, ValueId};
+///
+/// fn sum(b: &mut Builder, first: ValueId, others: &[ValueId]) -> ValueId {
+///     let ty = b.ty(first);
+///     others.iter().fold(first, |all, &next| b.build_value(NewOp::named("my.add").operands([all, next]).results([ty])))
+/// }
+///
+/// drr::rules! {
+///     struct Expand;
+///
+///     rule expand: "my.sum"(first, others @ ..) => sum(first, others);
+/// }
+/// ```
 pub struct Builder<'m, 'c> {
     machine: &'m mut Machine<'c>,
     loc: Loc,
@@ -205,6 +222,18 @@ impl OpRef for ValueId {
 ///
 /// Edits in place show at once; replacing and erasing wait until the rule returns. Then the whole is checked: if it
 /// would leave invalid IR, all of it is undone and the driver returns an error that names the rule.
+///
+/// A [`Rule`](crate::Rule) gets one, and so does a closure in [`rules!`](crate::rules):
+///
+/// ```
+/// drr::rules! {
+///     struct Forward;
+///
+///     rule forward: copy @ "my.copy"(x) => |rw| {
+///         rw.replace_op(copy, [x]);
+///     };
+/// }
+/// ```
 pub struct Rewriter<'m, 'c>(Builder<'m, 'c>);
 
 impl<'m, 'c> Deref for Rewriter<'m, 'c> {
