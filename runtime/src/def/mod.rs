@@ -16,7 +16,6 @@ pub mod support;
 pub use builtin_ops::builtin;
 pub use dialect::{Dialect, DialectDef, EnumDef, ParametricDef, Spelling};
 pub use format::Parts;
-pub(crate) use infer::Bindings;
-pub use infer::{compatible, infer_result_types};
+pub(crate) use infer::{Bindings, compatible, infer_result_types};
 pub use op::{Arity, FieldDef, GroupDef, OpDef, RegionDef, SuccessorDef, TypeRule, TypeSet};
 pub use registry::{OpKind, Registry};

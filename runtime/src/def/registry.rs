@@ -82,6 +82,7 @@ impl Registry {
     /// Adds a dialect, and the one that builds its constants. Of two with one name, the first stays.
     ///
     /// A name that was used before its op was declared gets a new kind.
+    #[doc(hidden)]
     pub fn register(&self, cx: &Context, dialect: &'static DialectDef) {
         // A default is the user's code, which may use the registry, so it runs outside the lock.
         let entries = dialect.ops.iter().map(|&def| {
@@ -141,13 +142,12 @@ impl Registry {
 
     /// The default of each field of a declared kind. One that lacks the field's type counts as none.
     #[inline]
-    pub fn defaults(&self, kind: OpKind) -> &[Option<AttrId>] {
+    pub(crate) fn defaults(&self, kind: OpKind) -> &[Option<AttrId>] {
         self.kinds.get(kind.index()).map_or(&[], |entry| &entry.defaults)
     }
 
     /// A bound on the index of every kind issued so far.
-    #[expect(clippy::len_without_is_empty, reason = "the reserved kinds are always there")]
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.kinds.count()
     }
 
@@ -164,21 +164,22 @@ impl Registry {
     }
 
     /// Whether a dialect with this name is registered.
-    pub fn has_dialect(&self, name: &str) -> bool {
+    pub(crate) fn has_dialect(&self, name: &str) -> bool {
         self.dialect(name).is_some()
     }
 
     /// Whether an op name with this dialect prefix was ever used without being declared.
-    pub fn saw_undeclared(&self, dialect: &str) -> bool {
+    pub(crate) fn saw_undeclared(&self, dialect: &str) -> bool {
         self.read().dialects_of_undeclared_ops.contains(dialect)
     }
 
     /// The declared type with this name, such as `toy.record`.
-    pub fn type_def(&self, name: &str) -> Option<&'static ParametricDef> {
+    pub(crate) fn type_def(&self, name: &str) -> Option<&'static ParametricDef> {
         self.read().types.get(name).copied()
     }
 
     /// The declared attribute with this name, such as `arith.overflow`.
+    #[doc(hidden)]
     pub fn attr_def(&self, name: &str) -> Option<&'static ParametricDef> {
         self.read().attrs.get(name).copied()
     }

@@ -45,8 +45,8 @@ macro_rules! inspecting_methods {
             ///
             /// # Errors
             /// If the rules do not suit the context.
-            pub fn explain(&self, op: Op<'_>) -> Result<Explanation, RewriteError> {
-                self.0.explain(op)
+            pub fn explain<'a>(&self, op: impl Into<Op<'a>>) -> Result<Explanation, RewriteError> {
+                self.0.explain(op.into())
             }
 
             /// As [`run`](Self::run), on one thread, with a listener or a limit on rewrites.
