@@ -36,7 +36,7 @@ drr::dialect! {
         op Add(lhs: i32, rhs: i32) -> (sum: i32, carry: i1);
         #[pure, eval(|x: Int, y: Int| x * y), format = REGISTERS]
         op Mul(lhs: i32, rhs: i32) -> i32;
-        /// Computes `x * y + z`, as slowly as a multiplication.
+        /// Computes `x * y + z`.
         #[pure, eval(|x: Int, y: Int, z: Int| x * y + z), format = REGISTERS]
         op Madd(x: i32, y: i32, z: i32) -> i32;
         /// Loads from `base + 4 * index + offset`.
@@ -56,8 +56,8 @@ drr::rules! {
     use mem;
     use rv;
 
-    /// A rule's benefit is the number of ops that it covers, so by default the fewest instructions win.
-    struct Select;
+    /// A rule's benefit is the number of ops that it covers, so by default the largest pattern wins.
+    pub struct Select;
 
     pattern Imm12(n: i32) = Int(c) if c.fits_signed(12) && let Some(n) = c.to_i32();
     pattern Pow2(n: i32) = Int(c) if let Some(log) = c.exact_log2() && let n = log.cast_signed();
@@ -73,9 +73,10 @@ drr::rules! {
     rule mul:       MulI(x, y) => rv::Mul(x, y);
     rule shift:     MulI(x, Pow2(n)) => rv::Slli(x) { imm: n };
     rule mul_add:   AddI(#[one_use] MulI(x, y), z) => rv::Madd(x, y, z);
-    // These two instructions take fewer cycles than that one, so they earn more than the ops that they cover.
-    #[benefit(+1)]
     rule shift_add: AddI(#[one_use] MulI(x, Pow2(n)), z) => rv::Add(rv::Slli(x) { imm: n }, z).sum;
+    // This covers no more than `shift`, but on this machine adding costs less than shifting.
+    #[benefit(+1)]
+    rule double:    MulI(x, 2) => rv::Add(x, x).sum;
 
     // The constants that no immediate took. `addi` extends the sign of the lower bits, so the upper ones round up.
     rule small: Constant { value } if let Some(c) = value.as_int() && c.fits_signed(12)
@@ -86,6 +87,7 @@ drr::rules! {
 
 const PROGRAM: &str = "
 func.func @f(%array: i32, %i: i32) -> (i32, i1) {
+  %c2 = arith.constant 2 : i32
   %c4 = arith.constant 4 : i32
   %c8 = arith.constant 8 : i32
   %big = arith.constant 1000000 : i32
@@ -99,7 +101,8 @@ func.func @f(%array: i32, %i: i32) -> (i32, i1) {
   %5 = arith.muli %b, %big : i32
   %6 = arith.addi %5, %a : i32
   %7 = arith.addi %6, %c4 : i32
-  %sum, %carry = arith.addui_extended %4, %7 : i32, i1
+  %8 = arith.muli %7, %c2 : i32
+  %sum, %carry = arith.addui_extended %4, %8 : i32, i1
   return %sum, %carry : i32, i1
 }";
 

@@ -38,3 +38,10 @@ fn fusion() {
 fn isel() {
     insta::assert_snapshot!(isel::run().unwrap());
 }
+
+#[test]
+fn isel_selects_only_instructions_that_compute_the_same() {
+    let cx = drr::Context::new().with(isel::mem::Dialect).with(isel::rv::Dialect);
+    let report = drr_check::check(&cx, isel::Select).unwrap();
+    assert!(report.not_checked().is_empty(), "{report}");
+}
