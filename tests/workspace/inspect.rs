@@ -100,7 +100,7 @@ fn explaining_agrees_with_the_driver_on_the_winner() {
     assert_eq!(attempts[1].outcome, Outcome::LosesTo("add_zero".to_owned()));
 
     let mut fired = Vec::new();
-    let observer = Observer::new().listener(|event| fired.push(event.rule.clone()));
+    let observer = Observer::new().listener(|event| fired.extend(event.rule().map(str::to_owned)));
     driver.run_observed(&mut module, observer).unwrap();
     assert_eq!(fired, ["add_zero", "sub_self"]);
 }

@@ -51,6 +51,20 @@ pub fn outcomes<T>(limit: usize, mut run: impl FnMut(&mut Choices) -> T) -> (Vec
     (found, false)
 }
 
+/// Whether `test` holds of one of its first `limit` outcomes.
+pub fn any_outcome(limit: usize, mut test: impl FnMut(&mut Choices) -> bool) -> bool {
+    let mut choices = Choices::default();
+    for _ in 0..limit {
+        if test(&mut choices) {
+            return true;
+        }
+        if !choices.advance() {
+            break;
+        }
+    }
+    false
+}
+
 /// The item of each list that belongs to the `index`th of all their combinations. The last list changes fastest.
 pub fn combination<T: Copy>(lists: &[&[T]], mut index: usize, into: &mut [T]) {
     for (list, item) in lists.iter().zip(into).rev() {

@@ -1,166 +1,267 @@
 //! Applying a rule to one program, and comparing what that computes before and after.
 
-use drr::inspect::{Trial, TrialRule};
-use drr::{AttrId, Attribute, Block, Context, Float, Greedy, Module, Op, RewriteError, RuleSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+
+use drr::inspect::{Observer, Trial, TrialRule};
+use drr::{AttrId, Block, Context, Greedy, Module, Op, RewriteError, RuleSet, TypeId};
 
 use crate::choices::{combination, count};
+use crate::hints::Hints;
+use crate::liberty::{self, Liberties};
 use crate::report::{Failure, Problem};
-use crate::tape::{Memory, Stop, Tape, has_flag};
-use crate::values::{Datum, Values};
+use crate::tape::{Memory, Stop, Tape};
+use crate::values::{Datum, Domain, Values};
 
-/// The fast-math flags that let a result differ in ways that `eval` cannot express.
-const LIBERTIES: [&str; 4] = ["reassoc", "contract", "arcp", "afn"];
+/// Rules that run away and leave a program with this many more ops are growing it.
+const GROWN_OPS: usize = 100;
+/// One sampled input in this many is poison.
+const POISON_SHARE: u8 = 32;
 
-/// Puts one rule to the test, and keeps count.
-pub struct Examiner<'a> {
+/// What the checks of all rules share.
+#[derive(Clone, Copy)]
+pub struct Bench<'a> {
     pub cx: &'a Context,
     pub trial: &'a Trial<'a>,
     pub driver: &'a Greedy<&'a dyn RuleSet>,
+    /// The user's programs.
+    pub given: &'a [Module],
+}
+
+/// Puts one rule to the test, and keeps count.
+pub struct Examiner<'a> {
+    pub bench: Bench<'a>,
     pub rule: TrialRule<'a>,
+    pub hints: &'a Hints,
     pub values: Values<'a>,
-    pub memory: Memory,
+    memory: Memory,
     /// How many programs it rewrote.
     pub programs: u64,
-    /// How many runs gave results to compare.
+    /// How many runs were judged,
     pub runs: u64,
-    /// Why some program could not be compared at all.
+    /// and how many of them had results that were not all poison.
+    pub telling_runs: u64,
+    /// Why some program could not be judged at all.
     pub obstacle: Option<String>,
     /// Why some run could not be.
     pub doubt: Option<String>,
 }
+
+pub type Checked<T> = Result<T, Box<Failure>>;
 
 /// How many inputs to try on one program.
 #[derive(Clone, Copy)]
 pub struct Effort {
     /// All, if there are no more than this.
     pub exhaustive: usize,
-    /// Otherwise every combination of edges, if there are no more than this,
+    /// Otherwise every combination of edges, if there are no more than this or just one argument,
     pub edges: usize,
     /// and that many at random.
     pub sampled: usize,
 }
 
 /// What came of a program that showed no fault.
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Tried {
     NoMatch,
+    CannotRun,
     SomeInputs,
     AllInputs,
 }
 
-/// The entry block of the function around `op`, found again by position in a rewritten copy.
+/// A function before and after a rewrite.
+struct Versions<'m> {
+    block: Block<'m>,
+    before: Tape<'m>,
+    after: Tape<'m>,
+    rewritten: &'m Module,
+}
+
+/// The entry block of the function at that position of a module.
 fn entry(module: &Module, position: usize) -> Option<Block<'_>> {
     module.body()?.ops().nth(position)?.region(0)?.entry()
 }
 
-impl Examiner<'_> {
-    pub fn failure(&self, program: &Module, problem: Problem) -> Box<Failure> {
-        let (rule, position) = (self.rule.name.to_owned(), self.rule.position());
-        Box::new(Failure { rule, position, program: program.to_string(), problem })
+pub fn no_eval(op: &str) -> String {
+    format!("`{}` has no `eval`", op.escape_debug())
+}
+
+impl<'a> Examiner<'a> {
+    pub fn new(bench: Bench<'a>, rule: TrialRule<'a>, hints: &'a Hints) -> Examiner<'a> {
+        let (values, memory) = (Values::new(bench.cx, hints), Memory::default());
+        let (programs, runs, telling_runs, obstacle, doubt) = Default::default();
+        Examiner {
+            bench,
+            rule,
+            hints,
+            values,
+            memory,
+            programs,
+            runs,
+            telling_runs,
+            obstacle,
+            doubt,
+        }
+    }
+
+    /// Runs `work`, which calls the user's code, and blames `program` for any problem or panic.
+    fn on<T>(
+        &mut self,
+        program: &Module,
+        work: impl FnOnce(&mut Self) -> Result<T, Problem>,
+    ) -> Checked<T> {
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref::<&str>().copied());
+            Err(Problem::Panic(text.unwrap_or_default().to_owned()))
+        });
+        outcome.map_err(|problem| {
+            let (rule, position) = (self.rule.name.to_owned(), self.rule.position());
+            Box::new(Failure { rule, position, program: program.to_string(), problem })
+        })
     }
 
     /// Runs all the rules on a program.
-    pub fn settle(&self, program: &Module) -> Result<(), Box<Failure>> {
-        self.driver.run(&mut program.clone()).map(drop).map_err(|error| match error {
-            RewriteError::Diverged { rules, .. } => self.failure(program, Problem::Cycle(rules)),
-            other => self.failure(program, Problem::Invalid(other.to_string())),
+    pub fn settle(&mut self, program: &Module) -> Checked<()> {
+        let driver = self.bench.driver;
+        self.on(program, |_| match driver.run(&mut program.clone()) {
+            Ok(_) => Ok(()),
+            Err(RewriteError::Diverged { rules, .. }) => Err(runaway(driver, program, rules)),
+            Err(other) => Err(Problem::Invalid(other.message())),
         })
     }
 
     /// Applies the rule at `root`, in the function at that position of its module.
-    pub fn examine(
-        &mut self,
-        (function, root): (usize, Op<'_>),
-        effort: Effort,
-    ) -> Result<Tried, Box<Failure>> {
-        let program = root.module();
-        let invalid = |this: &Self, why: String| this.failure(program, Problem::Invalid(why));
-        let applied =
-            self.trial.apply(self.rule, root).map_err(|why| invalid(self, why.to_string()))?;
-        let Some(rewritten) = applied else { return Ok(Tried::NoMatch) };
-        self.programs += 1;
-        let Some((block, new_block)) = entry(program, function).zip(entry(&rewritten, function))
-        else {
-            return Ok(Tried::SomeInputs);
-        };
-        let tapes = Tape::new(block, &mut self.memory)
-            .and_then(|before| Ok((before, Tape::new(new_block, &mut self.memory)?)));
-        let (mut before, mut after) = match tapes {
-            Ok(tapes) => tapes,
-            Err(op) => {
-                self.obstacle = Some(format!("`{}` has no `eval`", op.name().escape_debug()));
-                return Ok(Tried::SomeInputs);
+    pub fn examine(&mut self, (function, root): (usize, Op<'_>), effort: Effort) -> Checked<Tried> {
+        self.on(root.module(), |this| {
+            let applied = this.bench.trial.apply(this.rule, root);
+            let Some(rewritten) = applied.map_err(|why| Problem::Invalid(why.to_string()))? else {
+                return Ok(Tried::NoMatch);
+            };
+            this.programs += 1;
+            let blocks = entry(root.module(), function).zip(entry(&rewritten, function));
+            let Some((block, new_block)) = blocks else { return Ok(Tried::CannotRun) };
+            match [block, new_block].map(|block| Tape::new(block, &mut this.memory)) {
+                [Ok(before), Ok(after)] => {
+                    this.compare(Versions { block, before, after, rewritten: &rewritten }, effort)
+                }
+                [Err(op), _] | [_, Err(op)] => {
+                    this.obstacle = Some(no_eval(op.name()));
+                    Ok(Tried::CannotRun)
+                }
             }
-        };
+        })
+    }
 
-        let domains: Vec<_> =
-            block.arguments().map(|it| self.values.of_type(it.ty().id())).collect();
-        let with_poison = |list: &[Datum]| [list, &[None]].concat();
-        let mut lists: Vec<_> = domains.iter().map(|domain| with_poison(&domain.listed)).collect();
-        let is_listed = |lists: &[Vec<Datum>], most| count(&slices(lists)) <= most;
-        let is_complete =
-            domains.iter().all(|it| it.open.is_none()) && is_listed(&lists, effort.exhaustive);
-        if !is_complete {
-            lists = domains.iter().map(|it| with_poison(&it.listed[..it.edges])).collect();
-        }
-        let listed =
-            if is_complete || is_listed(&lists, effort.edges) { count(&slices(&lists)) } else { 0 };
+    fn compare(&mut self, mut versions: Versions<'_>, effort: Effort) -> Result<Tried, Problem> {
+        let types: Vec<TypeId> = versions.block.arguments().map(|it| it.ty().id()).collect();
+        let domains: Vec<_> = types.iter().map(|ty| self.values.of_type(*ty)).collect();
+        let constants = versions.before.constants();
+        let (lists, is_complete) = self.listed_inputs(&domains, &constants, effort);
+        let lists = slices(&lists);
+        let listed = if lists.len() == domains.len() { count(&lists) } else { 0 };
         let can_sample = !is_complete && domains.iter().all(|domain| domain.edges > 0);
-        let total = if can_sample { listed + effort.sampled } else { listed };
 
-        let (lists, mut near) = (slices(&lists), before.constants());
+        // Each sample may be close to a constant, or to an earlier input.
+        let mut near: Vec<Datum> = constants.into_iter().map(Some).collect();
         let first_input = near.len();
         near.resize(first_input + domains.len(), None);
-        for index in 0..total {
+        for index in 0..listed + if can_sample { effort.sampled } else { 0 } {
             if index < listed {
                 combination(&lists, index, &mut near[first_input..]);
             } else {
                 for (at, domain) in (first_input..).zip(&domains) {
                     let value = self.values.sample(domain, &near[..at]);
-                    near[at] = value.filter(|_| self.values.rng.u8(..32) > 0);
+                    near[at] = value.filter(|_| self.values.rng.u8(..POISON_SHARE) > 0);
                 }
             }
-            let inputs = &near[first_input..];
-            let old = before.run(inputs, &mut self.memory);
-            let new = old.clone().and_then(|_| after.run(inputs, &mut self.memory));
-            let (old, new) = match (old, new) {
-                (Err(Stop::Undefined), _) => {
-                    self.runs += 1;
-                    continue;
-                }
-                (Err(Stop::Unknown(op)), _) | (_, Err(Stop::Unknown(op))) => {
-                    self.doubt.get_or_insert_with(|| {
-                        format!("the `eval` of `{}` gives no answer", op.name())
-                    });
-                    continue;
-                }
-                (Ok(old), new) => (old, new.ok()),
-            };
-            let results = new.as_ref().filter(|new| new.len() == old.len());
-            let differs =
-                |at: &usize| results.is_none_or(|new| !refines(block, *at, old[*at], new[*at]));
-            if results.is_some() && !(0..old.len()).any(|at| differs(&at)) {
-                self.runs += 1;
-            } else if let Some(flag) = results.and_then(|_| liberty(block)) {
-                self.obstacle = Some(format!(
-                    "it changes results as `{flag}` may allow, which `eval` cannot judge"
-                ));
-            } else {
-                let problem = Problem::Differs {
-                    rewritten: rewritten.to_string(),
-                    inputs: self.spell(inputs),
-                    before: self.spell(&old),
-                    after: new.map(|new| self.spell(&new)),
-                };
-                return Err(self.failure(program, problem));
-            }
+            self.judge(&mut versions, &near[first_input..])?;
+        }
+        let new_liberties = versions.after.liberties.without(versions.before.liberties);
+        if let Some(flag) = new_liberties.keywords().next() {
+            return Err(Problem::NewLiberty { rewritten: versions.rewritten.to_string(), flag });
         }
         Ok(if is_complete { Tried::AllInputs } else { Tried::SomeInputs })
     }
 
+    /// The longest lists of values for the arguments whose combinations can all be tried, or none. Also tells if they
+    /// hold every value.
+    fn listed_inputs(
+        &self,
+        domains: &[Rc<Domain>],
+        constants: &[AttrId],
+        effort: Effort,
+    ) -> (Vec<Vec<Datum>>, bool) {
+        let lists = |of: &dyn Fn(&Domain) -> Vec<Datum>, most: usize| {
+            let lists: Vec<_> = domains.iter().map(|it| [of(it), vec![None]].concat()).collect();
+            (count(&slices(&lists)) <= most).then_some(lists)
+        };
+        let is_closed = domains.iter().all(|it| it.open.is_none());
+        let all = is_closed.then(|| lists(&|it| it.listed.clone(), effort.exhaustive));
+        if let Some(all) = all.flatten() {
+            return (all, true);
+        }
+        let edges = |domain: &Domain| domain.listed[..domain.edges].to_vec();
+        let with_neighbours = |domain: &Domain| {
+            let mut list = edges(domain);
+            let ty = list.first().and_then(|it| self.bench.cx.attr((*it)?).ty());
+            for (ty, constant) in std::iter::repeat(ty).map_while(|ty| ty).zip(constants) {
+                let beside = self.values.beside(ty.id(), *constant);
+                beside.for_each(|value| list.extend((!list.contains(&value)).then_some(value)));
+            }
+            list
+        };
+        let most = if domains.len() == 1 { usize::MAX } else { effort.edges };
+        let plain = lists(&edges, most);
+        let richer = plain.as_ref().and_then(|_| lists(&with_neighbours, most));
+        (richer.or(plain).unwrap_or_default(), false)
+    }
+
+    /// Runs both versions on one input.
+    fn judge(&mut self, versions: &mut Versions<'_>, inputs: &[Datum]) -> Result<(), Problem> {
+        let old = versions.before.run(inputs, &mut self.memory);
+        let new = old.clone().and_then(|_| versions.after.run(inputs, &mut self.memory));
+        let (old, new) = match (old, new) {
+            (Err(Stop::Undefined), _) => {
+                self.runs += 1;
+                return Ok(());
+            }
+            (Err(Stop::Unknown(op)), _) | (_, Err(Stop::Unknown(op))) => {
+                let doubt = || format!("the `eval` of `{}` gives no answer", op.name());
+                self.doubt.get_or_insert_with(doubt);
+                return Ok(());
+            }
+            (Ok(old), new) => (old, new.ok()),
+        };
+        let liberties = versions.before.liberties;
+        let is_allowed = |new: &[Datum]| {
+            liberty::refines(self.bench.cx, &old, new)
+                || (liberties.without(Liberties::UNJUDGED) != Liberties::default()
+                    && liberty::allow(versions.block, inputs, new))
+        };
+        if new.as_deref().is_some_and(is_allowed) {
+            self.runs += 1;
+            self.telling_runs += u64::from(old.iter().any(Option::is_some));
+        } else if let (Some(_), Some(flag)) =
+            (&new, liberties.among(Liberties::UNJUDGED).keywords().next())
+        {
+            let reason =
+                || format!("it changes results, and what `{flag}` allows cannot be judged");
+            self.obstacle.get_or_insert_with(reason);
+        } else {
+            return Err(Problem::Differs {
+                rewritten: versions.rewritten.to_string(),
+                inputs: self.spell(inputs),
+                before: self.spell(&old),
+                after: new.map(|new| self.spell(&new)),
+            });
+        }
+        Ok(())
+    }
+
     fn spell(&self, data: &[Datum]) -> Vec<String> {
         let spell = |id: AttrId| {
-            let attr = self.cx.attr(id);
+            let attr = self.bench.cx.attr(id);
             match attr.as_float().filter(|float| !float.is_finite()) {
                 Some(special) => format!("{attr} ({})", special.to_f64()),
                 None => attr.to_string(),
@@ -174,31 +275,15 @@ fn slices(lists: &[Vec<Datum>]) -> Vec<&[Datum]> {
     lists.iter().map(Vec::as_slice).collect()
 }
 
-/// A flag that gives leave to change results, if some op has one.
-fn liberty(block: Block<'_>) -> Option<&'static str> {
-    LIBERTIES.into_iter().find(|flag| block.ops().any(|op| has_flag(op, flag)))
-}
-
-/// Whether `new` may stand for `old` as the block's result at that position.
-fn refines(block: Block<'_>, position: usize, old: Datum, new: Datum) -> bool {
-    if old.is_none() || old == new {
-        return true;
-    }
-    let are_alike = || {
-        let result = block.last()?.operand(position)?;
-        let (old, new) = (result.context().attr(old?), result.context().attr(new?));
-        let ignores_sign = || result.defining_op().is_some_and(|op| has_flag(op, "nsz"));
-        let is_alike = |(a, b): (Float, Float)| {
-            a == b || (a.is_nan() && b.is_nan()) || (a.is_zero() && b.is_zero() && ignores_sign())
-        };
-        Some(old.ty() == new.ty() && floats(old)?.into_iter().zip(floats(new)?).all(is_alike))
-    };
-    are_alike() == Some(true)
-}
-
-fn floats(attr: Attribute<'_>) -> Option<Vec<Float>> {
-    match attr.as_dense() {
-        Some(dense) => Some(dense.floats()?.collect()),
-        None => Some(vec![attr.as_float()?]),
+/// Runs rules that do not settle once more, to see in which order they fire and what becomes of the program.
+fn runaway(driver: &Greedy<&dyn RuleSet>, program: &Module, mut rules: Vec<String>) -> Problem {
+    let (mut copy, mut fired) = (program.clone(), Vec::new());
+    let observer = Observer::new().listener(|event| fired.extend(event.rule().map(str::to_owned)));
+    _ = driver.run_observed(&mut copy, observer);
+    rules.sort_by_key(|rule| fired.iter().position(|other| other == rule));
+    if copy.walk().count() >= program.walk().count() + GROWN_OPS {
+        Problem::Growth(rules)
+    } else {
+        Problem::Cycle(rules)
     }
 }

@@ -21,6 +21,9 @@
 
 mod choices;
 mod compare;
+mod fill;
+mod hints;
+mod liberty;
 mod program;
 mod report;
 mod search;
@@ -40,8 +43,8 @@ use drr_dialects::{arith, func};
 
 pub use report::{Error, Failure, Problem, Report, Verdict};
 
-use compare::Examiner;
-use values::Values;
+use compare::{Bench, Examiner};
+use hints::Hints;
 
 /// Checks every rule of a set, on all cores. The outcome is the same on every run.
 ///
@@ -55,7 +58,8 @@ pub fn check(cx: &Context, rules: impl RuleSet) -> Result<Report, Error> {
     check_with(cx, rules, &[])
 }
 
-/// As [`check`], and also tries each rule at each op of these programs. Each is MLIR text with functions of one block.
+/// As [`check`], and also tries each rule at each op of these programs, which are MLIR text with functions of one block.
+/// Where a rule fires, the types, constants and fields of the ops around that place are varied too.
 ///
 /// # Errors
 /// As [`check`], or if a program is not valid.
@@ -66,17 +70,11 @@ pub fn check_with(cx: &Context, rules: impl RuleSet, programs: &[&str]) -> Resul
         }
     }
     let rules: &dyn RuleSet = &rules;
-    let trial = Trial::new(cx, rules)?;
+    let (trial, driver) = (Trial::new(cx, rules)?, Greedy::new(rules).budget(1));
     let given =
         programs.iter().map(|text| Module::parse(cx, text)).collect::<Result<Vec<_>, _>>()?;
-    let driver = Greedy::new(rules).budget(1);
-    let examine = |rule: TrialRule<'_>| {
-        let values = Values::new(cx, rule.written.map(|(_, rule)| rule));
-        let (memory, programs, runs, obstacle, doubt) = Default::default();
-        let (trial, driver) = (&trial, &driver);
-        Examiner { cx, trial, driver, rule, values, memory, programs, runs, obstacle, doubt }
-            .verdict(&given)
-    };
+    let bench = Bench { cx, trial: &trial, driver: &driver, given: &given };
+    let examine = |rule: TrialRule<'_>| Examiner::new(bench, rule, &Hints::of(cx, rule)).verdict();
 
     let jobs: Vec<_> = trial.rules().map(|rule| (rule, OnceLock::new())).collect();
     let next = AtomicUsize::new(0);
@@ -96,9 +94,7 @@ pub fn check_with(cx: &Context, rules: impl RuleSet, programs: &[&str]) -> Resul
         match outcome.into_inner() {
             Some(Ok(verdict)) => report.rules.push((rule.name.to_owned(), verdict)),
             Some(Err(failure)) => {
-                let is_known = |known: &Failure| known.problem == failure.problem;
-                if !(matches!(failure.problem, Problem::Cycle(_)) && failures.iter().any(is_known))
-                {
+                if !failures.iter().any(|known| known.problem.is_same_runaway(&failure.problem)) {
                     failures.push(*failure);
                 }
             }

@@ -9,7 +9,7 @@ use crate::values::Datum;
 /// A sketch with its types, whose holes can be filled again and again.
 pub struct Program<'s> {
     sketch: &'s Sketch,
-    pub module: Module,
+    module: Module,
     ops: Vec<OpId>,
     filling: Vec<Datum>,
 }
@@ -36,12 +36,13 @@ impl<'s> Program<'s> {
         let mut ops = Vec::new();
         for op in &sketch.ops {
             let operands = op.operands.iter().flatten().filter_map(|value| values[*value]);
-            let mut new = NewOp::new(op.def).operands(operands).results(types(&op.results));
-            if let Some(field) = op.def.operand_segments {
+            let new = op.def.map_or_else(|| NewOp::named(op.name.clone()), NewOp::new);
+            let mut new = new.operands(operands).results(types(&op.results));
+            if let Some(field) = op.def.and_then(|def| def.operand_segments) {
                 let sizes: Vec<i32> = op.operands.iter().map(|group| group.len() as i32).collect();
                 new = new.field(field, cx.i32_array(&sizes));
             }
-            if let Some(field) = op.def.result_segments {
+            if let Some(field) = op.def.and_then(|def| def.result_segments) {
                 new = new.field(field, cx.i32_array(&vec![1; op.results.len()]));
             }
             let built = module.build(At::End(block), new).ok()?;
@@ -61,7 +62,7 @@ impl<'s> Program<'s> {
         let mut is_valid = true;
         for (op, &id) in self.sketch.ops.iter().zip(&self.ops) {
             let mut is_changed = before.is_empty();
-            for &(name, hole) in &op.attributes {
+            for &(ref name, hole) in &op.attributes {
                 if before.get(hole) != Some(&filling[hole]) {
                     is_changed = true;
                     match filling[hole] {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use drr::inspect::Position;
 use drr::{ParseError, RewriteError};
 
 /// What became of a rule in which no fault was found.
@@ -57,7 +58,11 @@ impl fmt::Display for Report {
             match verdict {
                 Verdict::NotChecked { reason } => write!(f, "\n  `{name}` not checked: {reason}")?,
                 Verdict::Passed { programs, runs, exhaustive_to } if f.alternate() => {
-                    write!(f, "\n  `{name}` passed: {programs} programs, {runs} runs")?;
+                    let [programs, runs] =
+                        [(programs, "program"), (runs, "run")].map(|(count, noun)| {
+                            format!("{count} {noun}{}", if *count == 1 { "" } else { "s" })
+                        });
+                    write!(f, "\n  `{name}` passed: {programs}, {runs}")?;
                     exhaustive_to
                         .iter()
                         .try_for_each(|bits| write!(f, ", exhaustive to width {bits}"))?;
@@ -71,11 +76,12 @@ impl fmt::Display for Report {
 
 /// A rule that is at fault, with the smallest program that was found to show it.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Failure {
     /// The rule's name.
     pub rule: String,
-    /// Its file, line and column.
-    pub position: Option<String>,
+    /// Where it is written.
+    pub position: Option<Position>,
     /// The program, as MLIR text.
     pub program: String,
     /// What goes wrong.
@@ -84,6 +90,7 @@ pub struct Failure {
 
 /// What is wrong with a rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Problem {
     /// It changes what the program computes.
     Differs {
@@ -96,10 +103,30 @@ pub enum Problem {
         /// Its results after, or `None` for undefined behaviour.
         after: Option<Vec<String>>,
     },
-    /// The set does not settle on the program, and these rules go on firing.
+    /// It sets a fast-math flag that no op had, and so lets later rewrites change results.
+    NewLiberty {
+        /// The program after the rewrite.
+        rewritten: String,
+        /// The flag's keyword.
+        flag: &'static str,
+    },
+    /// The set does not settle on the program: these rules go on firing, in this order.
     Cycle(Vec<String>),
+    /// The same, and the program grows all the while.
+    Growth(Vec<String>),
     /// A rewrite was refused with this message.
     Invalid(String),
+    /// The Rust code of a rule, or an `eval`, panicked with this message.
+    Panic(String),
+}
+
+impl Problem {
+    /// Whether both are one set of rules running away. Each rule that leads to them finds that.
+    pub(crate) fn is_same_runaway(&self, other: &Problem) -> bool {
+        use Problem::{Cycle, Growth};
+        matches!((self, other), (Cycle(a) | Growth(a), Cycle(b) | Growth(b))
+            if a.len() == b.len() && a.iter().all(|rule| b.contains(rule)))
+    }
 }
 
 impl fmt::Display for Failure {
@@ -122,14 +149,25 @@ impl fmt::Display for Failure {
                 }
                 let after =
                     after.as_ref().map_or("undefined behaviour".to_owned(), |it| it.join(", "));
-                write!(f, "\n  before: {}\n  after:  {after}", before.join(", "))
+                write!(f, "\n  result before: {}\n  result after:  {after}", before.join(", "))
             }
-            Problem::Cycle(rules) => {
-                let rules: Vec<_> =
-                    rules.iter().map(|it| format!("`{}`", it.escape_debug())).collect();
-                write!(f, "error: the rules do not settle where `{rule}` fires")?;
+            Problem::NewLiberty { rewritten, flag } => {
+                write!(f, "error: rule `{rule}` sets `{flag}`, which no op had")?;
                 listing(f, "program", &self.program)?;
-                write!(f, "\n  cycle: {}", rules.join(", "))
+                listing(f, "rewritten", rewritten)
+            }
+            Problem::Cycle(rules) | Problem::Growth(rules) => {
+                let grows = matches!(self.problem, Problem::Growth(_));
+                let does = if grows { "grow a program without end" } else { "do not settle" };
+                write!(f, "error: the rules {does} where `{rule}` fires")?;
+                listing(f, "program", &self.program)?;
+                let round = rules.iter().chain(rules.first());
+                let round: Vec<_> = round.map(|it| format!("`{}`", it.escape_debug())).collect();
+                write!(f, "\n  cycle: {}", round.join(" -> "))
+            }
+            Problem::Panic(message) => {
+                write!(f, "error: a panic where `{rule}` is tried: {}", message.escape_debug())?;
+                listing(f, "program", &self.program)
             }
             Problem::Invalid(message) => {
                 write!(f, "error: a rewrite is refused where `{rule}` fires: {message}")?;

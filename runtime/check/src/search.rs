@@ -1,254 +1,237 @@
-//! Deciding which programs to try for one rule, smallest first.
+//! Deciding which sketches and types to try for one rule, smallest first.
 
 use std::rc::Rc;
 
-use drr::inspect::Source;
-use drr::{Module, TypeId};
-use drr_compiler::description::SourceRule;
-use drr_compiler::pattern::{Constant, Pat};
+use drr::def::OpDef;
+use drr::{Module, Op};
 use rustc_hash::FxHashSet;
 
-use crate::choices::{combination, count, outcomes};
-use crate::compare::{Effort, Examiner, Tried};
+use crate::choices::outcomes;
+use crate::compare::{Checked, Effort, Examiner, Tried, no_eval};
+use crate::fill::{Budget, try_fillings};
 use crate::program::Program;
-use crate::report::{Failure, Verdict};
-use crate::sketch::{self, Sketch};
-use crate::typing::{Palette, Typing};
-use crate::values::{Datum, Domain, bit_width};
+use crate::report::Verdict;
+use crate::sketch::{self, Drawn, Sketch};
+use crate::typing::{Family, Palette, Typing};
+use crate::values::{Domain, bit_width};
 
 const MOST_SKETCHES: usize = 256;
+/// The most places in the user's programs to make sketches of.
+const MOST_PLACES: usize = 16;
 /// Types of at most this many bits are small.
 const SMALL_BITS: u32 = 4;
-/// The most typings of one sketch to keep in a container, or if the sketch is a variation.
-const FEW_TYPINGS: usize = 8;
+/// The most typings of one sketch to keep in each family of containers, or if the sketch is a variation.
+const FEW_TYPINGS: usize = 10;
+/// The most to keep of other widths.
+const MOST_WIDTHS: usize = 64;
+/// How often to fill a sketch before giving up on a `verify` function.
+const VERIFY_ATTEMPTS: usize = 32;
+/// For a program as the user gives it.
+const GIVEN: Effort = Effort { exhaustive: 100_000, edges: 20_000, sampled: 2_000 };
 
-/// How much to spend on the cases of one class, which share it.
-#[derive(Clone, Copy)]
-struct Budget {
-    programs: usize,
-    /// Runs for trying every input.
-    exhaustive: usize,
-    /// Runs for trying some.
-    sampled: usize,
+/// Cases that share a budget.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Class {
+    Small,
+    Wide,
+    /// Other widths, containers and variations.
+    Extra,
 }
 
-/// By [`Case::class`].
-const BUDGETS: [Budget; 3] = [
-    Budget { programs: 200_000, exhaustive: 20_000_000, sampled: 100_000 },
-    Budget { programs: 2_000, exhaustive: 20_000, sampled: 12_000 },
-    Budget { programs: 400, exhaustive: 10_000, sampled: 2_000 },
-];
-/// The most programs for a case whose programs cannot all be tried.
-const MOST_SAMPLED: usize = 1_000;
-/// No case gets less, however many there are.
-const LEAST: Budget = Budget { programs: 12, exhaustive: 32, sampled: 8 };
-/// So many programs of each case, the simplest that the rule rewrites, get up to so many inputs whatever the budget.
-const FIRST_PROGRAMS: usize = 2;
-const FIRST_INPUTS: usize = 800;
-/// For a program that the user gives.
-const GIVEN: Effort = Effort { exhaustive: 100_000, edges: 20_000, sampled: 2_000 };
-/// The whole set runs on one rewritten program in this many, after the first of each case and those of two bits.
-const SETTLED_SHARE: u32 = 32;
+impl Class {
+    /// The budget of one of that many cases.
+    fn share(self, cases: usize) -> Budget {
+        let totals = match self {
+            Class::Small => [200_000, 20_000_000, 100_000],
+            Class::Wide => [2_000, 20_000, 12_000],
+            Class::Extra => [400, 10_000, 2_000],
+        };
+        let [programs, exhaustive, sampled] = totals.map(|total| total / cases);
+        Budget { programs, exhaustive, sampled, is_thorough: self != Class::Extra }
+    }
+}
 
 /// A sketch with its types.
 struct Case<'s> {
     sketch: &'s Sketch,
     typing: Typing,
-    /// Small scalars, wide scalars, or else containers and variations.
-    class: usize,
+    class: Class,
     widest: u32,
     /// The bits of all its values.
     size: u32,
 }
 
+/// What the search through some sketches covered.
+struct Coverage {
+    /// The width up to which all was tried.
+    exhaustive_to: Option<u32>,
+    has_each_alternative: bool,
+}
+
+/// The ops of each function's first block, with the position of the function.
+fn places(module: &Module) -> impl Iterator<Item = (usize, Op<'_>)> {
+    let functions = module.body().into_iter().flat_map(|body| body.ops()).enumerate();
+    functions.flat_map(|(position, function)| {
+        let block = function.region(0).and_then(|region| region.entry());
+        block.into_iter().flat_map(|block| block.ops()).map(move |op| (position, op))
+    })
+}
+
 impl Examiner<'_> {
     /// Tests the rule on programs from its pattern, and then on those given.
-    pub fn verdict(mut self, given: &[Module]) -> Result<Verdict, Box<Failure>> {
-        let (mut exhaustive_to, mut missing) = (None, None);
-        match self.rule.written.filter(|(source, _)| source.tables.is_some()) {
-            Some((source, rule)) => exhaustive_to = self.search(source, rule, &mut missing)?,
-            None => missing = Some("programs are made only for rules from `rules!`".to_owned()),
+    pub fn verdict(mut self) -> Checked<Verdict> {
+        let (drawn, has_all) = self.sketches();
+        let mut missing = drawn.iter().find_map(|sketch| sketch.as_ref().err()).cloned();
+        let sketches: Vec<Sketch> = drawn.into_iter().flatten().collect();
+        self.obstacle = sketches.iter().find_map(Sketch::without_eval).map(no_eval);
+        let palette = Palette::new(self.bench.cx, &self.hints.types, &self.hints.widths);
+        let coverage = self.search(&sketches, &palette)?;
+        if self.rule.written.is_none() {
+            missing = Some("it has no pattern, and none of the given programs fires it".to_owned());
+        } else if self.programs > 0 && !coverage.has_each_alternative {
+            let reason = "for one of its alternatives, no program was found that it rewrites";
+            missing.get_or_insert_with(|| reason.to_owned());
         }
-        for module in given {
-            let functions = module.body().into_iter().flat_map(|body| body.ops()).enumerate();
-            for (position, function) in functions {
-                let blocks = function.regions().filter_map(|region| region.entry());
-                for op in blocks.flat_map(|block| block.ops()) {
-                    if self.examine((position, op), GIVEN)? != Tried::NoMatch {
-                        self.settle(module)?;
-                        missing = None;
-                    }
-                }
-            }
+        if self.try_given()? {
+            missing = None;
         }
-        let unmatched = || "no program was found that it rewrites".to_owned();
-        let unrun = (self.runs == 0).then(|| self.doubt.unwrap_or_else(unmatched));
-        Ok(match self.obstacle.or(missing).or(unrun) {
+
+        let doubt = self.doubt.filter(|_| self.telling_runs == 0);
+        let unrun = (self.runs == 0).then(|| "no program was found that it rewrites".to_owned());
+        let exhaustive_to = coverage.exhaustive_to.filter(|_| has_all);
+        Ok(match self.obstacle.or(missing).or(doubt).or(unrun) {
             Some(reason) => Verdict::NotChecked { reason },
             None => Verdict::Passed { programs: self.programs, runs: self.runs, exhaustive_to },
         })
     }
 
-    /// Returns the width up to which all was tried.
-    fn search(
-        &mut self,
-        source: &Source<'_>,
-        rule: &SourceRule,
-        missing: &mut Option<String>,
-    ) -> Result<Option<u32>, Box<Failure>> {
-        let constants = source.tables.map_or(&[][..], |tables| tables.constants);
-        let draw = |choices: &mut _| sketch::draw(self.cx, constants, &rule.rule, choices);
-        let (drawn, has_all) = outcomes(MOST_SKETCHES, draw);
-        *missing = drawn.iter().find_map(|sketch| sketch.as_ref().err()).cloned();
-        let sketches: Vec<Sketch> = drawn.into_iter().flatten().collect();
+    /// The sketches of the rule's pattern or else of its root, and whether they are all that it can match.
+    fn sketches(&self) -> (Vec<Drawn<Sketch>>, bool) {
+        let (cx, trial, rule) = (self.bench.cx, self.bench.trial, self.rule);
+        if let Some((_, written)) = rule.written {
+            let meaning = |id| trial.meaning(rule, id);
+            return outcomes(MOST_SKETCHES, |choices| {
+                sketch::from_pattern(cx, &|id| meaning(id), &written.rule, choices)
+            });
+        }
+        let draw = |def| outcomes(MOST_SKETCHES, |choices| sketch::from_root(cx, def, choices)).0;
+        (trial.sole_root(cx, rule).map(draw).unwrap_or_default(), false)
+    }
 
-        let palette = self.palette(source, rule);
+    /// Whether the rule rewrites one of the user's programs.
+    fn try_given(&mut self) -> Checked<bool> {
+        let (mut sketches, mut types, mut fired) = (Vec::new(), self.hints.types.clone(), false);
+        for module in self.bench.given {
+            let before = self.programs;
+            for (function, op) in places(module) {
+                if self.examine((function, op), GIVEN)? != Tried::NoMatch
+                    && sketches.len() < MOST_PLACES
+                {
+                    sketches.extend(sketch::around(op));
+                    types.extend(op.operands().chain(op.results()).map(|value| value.ty().id()));
+                }
+            }
+            if self.programs > before {
+                self.settle(module)?;
+                fired = true;
+            }
+        }
+        if fired {
+            self.search(&sketches, &Palette::new(self.bench.cx, &types, &self.hints.widths))?;
+        }
+        Ok(fired)
+    }
+
+    fn search(&mut self, sketches: &[Sketch], palette: &Palette) -> Checked<Coverage> {
         let mut cases: Vec<Case<'_>> =
-            sketches.iter().flat_map(|it| self.cases(it, &palette)).collect();
+            sketches.iter().flat_map(|it| self.cases(it, palette)).collect();
         cases.sort_by_key(|case| (case.class, case.size));
-        let mut shares = [0; BUDGETS.len()];
-        cases.iter().for_each(|case| shares[case.class] += 1);
 
         let (mut complete, mut least_incomplete) = (Vec::new(), u32::MAX);
         let mut unreached: FxHashSet<usize> =
             sketches.iter().flat_map(|it| &it.alternatives).copied().collect();
-        for case in &cases {
-            let (total, share) = (BUDGETS[case.class], shares[case.class]);
-            let budget = Budget {
-                programs: (total.programs / share).max(LEAST.programs),
-                exhaustive: total.exhaustive / share,
-                sampled: total.sampled / share,
-            };
-            let before = self.programs;
-            let is_complete = self.try_case(case, budget)?;
-            if self.programs > before {
-                case.sketch.alternatives.iter().for_each(|it| _ = unreached.remove(it));
-            }
-            match is_complete {
-                _ if case.class == BUDGETS.len() - 1 => {}
-                true => complete.extend((self.programs > before).then_some(case.widest)),
-                false => least_incomplete = least_incomplete.min(case.widest),
-            }
-        }
-        if self.programs > 0 && !unreached.is_empty() {
-            missing.get_or_insert(
-                "for one of its alternatives, no program was found that it rewrites".to_owned(),
-            );
-        }
-        Ok(complete.into_iter().filter(|width| has_all && *width < least_incomplete).max())
-    }
-
-    fn palette(&self, source: &Source<'_>, rule: &SourceRule) -> Palette {
-        let mut named: Vec<TypeId> = Vec::new();
-        let mut pending: Vec<&Pat> = rule.rule.roots.iter().collect();
-        while let Some(pat) = pending.pop() {
-            pending.extend(pat.children());
-            if let Pat::Satisfies(id) = pat
-                && let Constant::Constraint(text) = &source.constants[id.0 as usize]
-            {
-                let words = text.split(|c: char| !c.is_alphanumeric());
-                named.extend(
-                    words.filter_map(|word| self.cx.parse_type(word).ok()).map(TypeId::from),
-                );
+        for class in cases.chunk_by(|a, b| a.class == b.class) {
+            for case in class {
+                let before = self.programs;
+                let Some((program, domains)) = self.build(case.sketch, &case.typing) else {
+                    continue;
+                };
+                let budget = case.class.share(class.len());
+                let is_complete = try_fillings(self, (program, &domains), case.widest, budget)?;
+                if self.programs > before {
+                    case.sketch.alternatives.iter().for_each(|it| _ = unreached.remove(it));
+                }
+                match is_complete {
+                    _ if case.class == Class::Extra => {}
+                    true => complete.extend((self.programs > before).then_some(case.widest)),
+                    false => least_incomplete = least_incomplete.min(case.widest),
+                }
             }
         }
-        let asks_width = rule.natives.iter().any(|(_, text)| text.contains("width"));
-        let hints = self.values.hints.iter().map(|hint| *hint as u32);
-        Palette::new(self.cx, hints.filter(|width| asks_width && (1..=128).contains(width)), &named)
-    }
-
-    fn domains(&mut self, sketch: &Sketch, typing: &Typing) -> Option<Vec<Rc<Domain>>> {
-        let domains = sketch.holes.iter().map(|hole| self.values.of_hole(hole, typing));
-        domains.map(|domain| (domain.edges > 0).then_some(domain)).collect()
+        let exhaustive_to = complete.into_iter().filter(|width| *width < least_incomplete).max();
+        Ok(Coverage { exhaustive_to, has_each_alternative: unreached.is_empty() })
     }
 
     /// The typings of a sketch under which it can verify.
     fn cases<'s>(&mut self, sketch: &'s Sketch, palette: &Palette) -> Vec<Case<'s>> {
-        let (mut cases, mut seen, cx) = (Vec::new(), FxHashSet::default(), self.cx);
-        for mut typings in sketch.slots.typings(cx, palette) {
-            let is_extra = sketch.is_variation || !cases.is_empty();
+        let (mut cases, mut seen, cx) = (Vec::new(), FxHashSet::default(), self.bench.cx);
+        let is_minor = sketch.is_variation || sketch.without_eval().is_some();
+        let is_shaped = |case: &Case<'_>| {
+            sketch.values.iter().any(|slot| cx.ty(case.typing.of(*slot)).is_shaped())
+        };
+        for (family, mut typings) in sketch.slots.typings(cx, palette) {
+            let is_extra = is_minor || !cases.is_empty();
+            let most = match family {
+                Family::OtherWidths if is_minor => 0,
+                Family::Shapes if !cases.iter().all(is_shaped) => 0,
+                _ if !is_extra => usize::MAX,
+                Family::OtherWidths | Family::Shapes => MOST_WIDTHS,
+                Family::Scalars | Family::Containers => FEW_TYPINGS,
+            };
             if is_extra {
                 self.values.rng.shuffle(&mut typings);
+                typings.sort_by_key(|typing| !typing.is_uniform());
             }
             let unseen = typings.into_iter().filter(|typing| seen.insert(typing.clone()));
-            let valid = unseen.filter(|typing| self.can_verify(sketch, typing).is_some());
-            cases.extend(valid.take(if is_extra { FEW_TYPINGS } else { usize::MAX }).map(
-                |typing| {
-                    let widths =
-                        sketch.values.iter().filter_map(|it| bit_width(cx.ty(typing.of(*it))));
-                    let (widest, size) = (widths.clone().max().unwrap_or(0), widths.sum());
-                    let class = if is_extra { 2 } else { usize::from(widest > SMALL_BITS) };
-                    Case { sketch, typing, class, widest, size }
-                },
-            ));
+            for typing in unseen.filter(|typing| self.can_verify(sketch, typing)).take(most) {
+                let widths = sketch.values.iter().filter_map(|it| bit_width(cx.ty(typing.of(*it))));
+                let (widest, size) = (widths.clone().max().unwrap_or(0), widths.sum());
+                let class = match widest {
+                    _ if is_extra => Class::Extra,
+                    0..=SMALL_BITS => Class::Small,
+                    _ => Class::Wide,
+                };
+                cases.push(Case { sketch, typing, class, widest, size });
+            }
         }
         cases
     }
 
-    fn can_verify(&mut self, sketch: &Sketch, typing: &Typing) -> Option<()> {
-        let domains = self.domains(sketch, typing)?;
-        let mut program = Program::new(self.cx, sketch, typing)?;
+    /// The program of a case, and the values for each of its holes.
+    fn build<'s>(
+        &mut self,
+        sketch: &'s Sketch,
+        typing: &Typing,
+    ) -> Option<(Program<'s>, Vec<Rc<Domain>>)> {
+        let domains = sketch.holes.iter().map(|hole| self.values.of_hole(hole, typing));
+        let domains = domains.map(|it| (it.edges > 0).then_some(it)).collect::<Option<_>>()?;
+        Some((Program::new(self.bench.cx, sketch, typing)?, domains))
+    }
+
+    fn can_verify(&mut self, sketch: &Sketch, typing: &Typing) -> bool {
+        let Some((mut program, domains)) = self.build(sketch, typing) else { return false };
         // A `verify` function may refuse the first values of fields, and accept others.
-        let has_fields = |op: &sketch::Op| {
-            op.def.verify.is_some()
-                && op.def.constant.is_none()
-                && op.def.fields.iter().any(|it| !it.optional)
+        let verifies_fields = |def: &OpDef| {
+            def.verify.is_some()
+                && def.constant.is_none()
+                && def.fields.iter().any(|it| !it.optional)
         };
-        let attempts = if sketch.ops.iter().any(has_fields) { 16 } else { 1 };
-        (0..attempts).find_map(|attempt| {
+        let is_picky = sketch.ops.iter().filter_map(|op| op.def).any(verifies_fields);
+        (0..if is_picky { VERIFY_ATTEMPTS } else { 1 }).any(|attempt| {
             let pick = |it: &Rc<Domain>| {
                 if attempt == 0 { it.listed[0] } else { self.values.sample(it, &[]) }
             };
-            program.fill(&domains.iter().map(pick).collect::<Vec<_>>()).map(drop)
+            program.fill(&domains.iter().map(pick).collect::<Vec<_>>()).is_some()
         })
-    }
-
-    /// Whether every program and every input was tried.
-    fn try_case(&mut self, case: &Case<'_>, budget: Budget) -> Result<bool, Box<Failure>> {
-        let built = Program::new(self.cx, case.sketch, &case.typing);
-        let Some((mut program, domains)) = built.zip(self.domains(case.sketch, &case.typing))
-        else {
-            return Ok(true);
-        };
-        let mut lists: Vec<&[Datum]> = domains.iter().map(|it| &it.listed[..]).collect();
-        let is_closed =
-            domains.iter().all(|it| it.open.is_none()) && count(&lists) <= budget.programs;
-        if !is_closed {
-            lists = domains.iter().map(|it| &it.listed[..it.edges]).collect();
-        }
-        let most = if is_closed { budget.programs } else { budget.programs.min(MOST_SAMPLED) };
-        let listed = Some(count(&lists)).filter(|count| *count <= most).unwrap_or(0);
-        let total = if is_closed { listed } else { most };
-        let sampled = (budget.sampled / total).max(LEAST.sampled);
-        let exhaustive = (budget.exhaustive / total).max(LEAST.exhaustive);
-        let usual = Effort { exhaustive, edges: sampled.max(LEAST.exhaustive), sampled };
-        let first =
-            Effort { exhaustive: exhaustive.max(FIRST_INPUTS), edges: FIRST_INPUTS, sampled };
-
-        let (mut filling, mut is_complete, mut rewritten) =
-            (vec![None; domains.len()], is_closed, 0);
-        for index in 0..total {
-            if index < listed {
-                combination(&lists, index, &mut filling);
-            } else {
-                for (at, domain) in domains.iter().enumerate() {
-                    filling[at] = self.values.sample(domain, &filling[..at]);
-                }
-            }
-            let Some(root) = program.fill(&filling) else { continue };
-            let is_first = rewritten < FIRST_PROGRAMS && case.class < BUDGETS.len() - 1;
-            let tried = self.examine((0, root), if is_first { first } else { usual })?;
-            is_complete &= tried != Tried::SomeInputs;
-            if tried != Tried::NoMatch {
-                rewritten += 1;
-                if rewritten <= FIRST_PROGRAMS
-                    || case.widest <= 2
-                    || self.values.rng.u32(..SETTLED_SHARE) == 0
-                {
-                    self.settle(root.module())?;
-                }
-            }
-        }
-        Ok(is_complete)
     }
 }

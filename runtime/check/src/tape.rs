@@ -1,21 +1,22 @@
 //! Running a block of ops on many inputs. What an op's `eval` gives is remembered, since inputs recur.
 
-use drr::def::{OpDef, Spelling};
+use drr::def::OpDef;
 use drr::eval::{self, Fault};
 use drr::{AttrId, Block, Op, TypeId, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::liberty::Liberties;
 use crate::values::Datum;
 
-type Data = SmallVec<[Datum; 4]>;
+pub type Data = SmallVec<[Datum; 4]>;
 /// All that `eval` may read of an op, apart from its inputs.
 type Identity = (&'static OpDef, Data, SmallVec<[TypeId; 4]>);
 
 /// What each op has given for each of its inputs.
 #[derive(Default)]
 pub struct Memory {
-    ids: FxHashMap<Identity, usize>,
+    ids: FxHashMap<Identity, (usize, Liberties)>,
     tables: Vec<FxHashMap<Data, Result<Data, Fault>>>,
 }
 
@@ -39,6 +40,8 @@ pub struct Tape<'m> {
     /// The arguments, and then each result.
     registers: Vec<Datum>,
     returned: SmallVec<[usize; 4]>,
+    /// Those that any of its ops has.
+    pub liberties: Liberties,
 }
 
 impl<'m> Tape<'m> {
@@ -47,7 +50,7 @@ impl<'m> Tape<'m> {
     pub fn new(block: Block<'m>, memory: &mut Memory) -> Result<Tape<'m>, Op<'m>> {
         let mut values: Vec<_> = block.arguments().map(Value::id).collect();
         let (mut steps, mut registers) = (Vec::new(), vec![None; values.len()]);
-        let mut returned = SmallVec::new();
+        let (mut returned, mut liberties) = (SmallVec::new(), Liberties::default());
         for op in block.ops() {
             let register = |value: Value<'_>| values.iter().rposition(|it| *it == value.id());
             let operands = op.operands().map(register).collect::<Option<_>>().ok_or(op)?;
@@ -58,13 +61,14 @@ impl<'m> Tape<'m> {
                 returned = operands;
             } else if constant.is_none() {
                 def.eval.ok_or(op)?;
-                let table = memory.table(def, op);
+                let (table, own) = memory.table(def, op);
+                liberties = liberties.and(own);
                 steps.push(Step { op, table, operands, first_result: values.len() });
             }
             values.extend(op.results().map(Value::id));
             registers.resize(values.len(), constant);
         }
-        Ok(Tape { steps, registers, returned })
+        Ok(Tape { steps, registers, returned, liberties })
     }
 
     /// The values that the block's terminator gets.
@@ -84,25 +88,25 @@ impl<'m> Tape<'m> {
         Ok(self.returned.iter().map(|at| self.registers[*at]).collect())
     }
 
-    /// The values of its constants.
-    pub fn constants(&self) -> Vec<Datum> {
-        self.registers.iter().copied().filter(Option::is_some).collect()
+    /// The values of its constants, if it has not run yet.
+    pub fn constants(&self) -> Vec<AttrId> {
+        self.registers.iter().copied().flatten().collect()
     }
 }
 
 impl Memory {
-    fn table(&mut self, def: &'static OpDef, op: Op<'_>) -> usize {
+    fn table(&mut self, def: &'static OpDef, op: Op<'_>) -> (usize, Liberties) {
         let fields = (0..def.fields.len()).map(|index| op.field(index)).chain([op.attributes()]);
         let fields = fields.map(|field| field.map(AttrId::from)).collect();
         let types = op.operands().chain(op.results()).map(|value| value.ty().id()).collect();
         *self.ids.entry((def, fields, types)).or_insert_with(|| {
             self.tables.push(FxHashMap::default());
-            self.tables.len() - 1
+            (self.tables.len() - 1, Liberties::of(op))
         })
     }
 }
 
-fn evaluate(op: Op<'_>, operands: &[Datum]) -> Result<Data, Fault> {
+pub fn evaluate(op: Op<'_>, operands: &[Datum]) -> Result<Data, Fault> {
     let to_eval = |datum: &Datum| {
         datum.map_or(eval::Datum::Poison, |attr| eval::Datum::Constant(op.context().attr(attr)))
     };
@@ -112,18 +116,4 @@ fn evaluate(op: Op<'_>, operands: &[Datum]) -> Result<Data, Fault> {
     };
     let inputs: SmallVec<[_; 4]> = operands.iter().map(to_eval).collect();
     Ok(eval::evaluate(op, &inputs)?.into_iter().map(from_eval).collect())
-}
-
-/// Whether some field of an op has the flag that is spelled `keyword`.
-pub fn has_flag(op: Op<'_>, keyword: &str) -> bool {
-    let fields = op.def().map_or(&[][..], |def| def.fields);
-    fields.iter().enumerate().any(|(index, field)| {
-        let flag = || {
-            let Spelling::Parametric(def) = field.spelling else { return None };
-            let Spelling::Keywords(cases) = def().params.first()?.spelling else { return None };
-            let (_, flag) = cases.cases.iter().find(|(case, _)| *case == keyword)?;
-            Some(cases.read(op.field(index)?.params_of(def())?.get(0)?)? & flag != 0)
-        };
-        flag() == Some(true)
-    })
 }

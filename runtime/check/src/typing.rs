@@ -5,11 +5,12 @@ use drr::{Context, FloatKind, Signedness, Type, TypeId};
 
 use crate::choices::outcomes;
 
-/// The most combinations of types to consider for one sketch and one container.
+/// The most combinations of types to consider for one sketch.
 const MOST_TYPINGS: usize = 2500;
 /// 128 is there as a width above that of `index`.
 const WIDTHS: [u32; 9] = [1, 2, 3, 4, 8, 16, 32, 64, 128];
 const FLOATS: [&str; 5] = ["f8E5M2", "f16", "bf16", "f32", "f64"];
+const SHAPES: [&[i64]; 5] = [&[2, 3], &[3, 2], &[6], &[1, 3], &[2, 2, 2]];
 
 type Test = fn(Type<'_>) -> bool;
 type Derivation = fn(Type<'_>) -> Type<'_>;
@@ -37,46 +38,62 @@ impl Typing {
     pub fn of(&self, slot: Slot) -> TypeId {
         self.0[slot.0]
     }
+
+    /// Whether all its types are one.
+    pub fn is_uniform(&self) -> bool {
+        self.0.windows(2).all(|pair| pair[0] == pair[1])
+    }
+}
+
+/// What sort of types a typing has.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Family {
+    Scalars,
+    /// Integers of the widths that `Scalars` leaves out.
+    OtherWidths,
+    /// Vectors and tensors, alone or beside scalars.
+    Containers,
+    /// Tensors of several shapes, for ops that take no scalars.
+    Shapes,
 }
 
 /// The types to choose from.
 pub struct Palette {
-    /// The same elements as scalars, and then in each container.
-    containers: Vec<Vec<TypeId>>,
+    /// The first has the scalars.
+    families: Vec<(Family, Vec<TypeId>)>,
     /// For constraints that none of those meets.
     others: Vec<TypeId>,
 }
 
 impl Palette {
-    /// The usual types, with the integer widths and the types that a rule mentions.
-    pub fn new(
-        cx: &Context,
-        widths: impl Iterator<Item = u32> + Clone,
-        named: &[TypeId],
-    ) -> Palette {
-        let integers = |signedness| {
-            let widths = WIDTHS.into_iter().chain(widths.clone());
-            widths.filter_map(move |width| TypeId::integer(width, signedness))
+    /// The usual types, those that a rule names, and further integer widths that are worth less effort.
+    pub fn new(cx: &Context, named: &[TypeId], other_widths: &[u32]) -> Palette {
+        let integers = |widths: &[u32], signedness| -> Vec<TypeId> {
+            widths.iter().filter_map(|width| TypeId::integer(*width, signedness)).collect()
         };
-        let floats = FLOATS.into_iter().filter_map(FloatKind::from_name).map(TypeId::float);
-        let mut scalars = Vec::new();
-        let elements = named.iter().map(|ty| cx.ty(*ty).element_type().id());
-        for ty in
-            integers(Signedness::Signless).chain([TypeId::INDEX]).chain(floats).chain(elements)
-        {
-            if !scalars.contains(&ty) {
-                scalars.push(ty);
+        let mut scalars = integers(&WIDTHS, Signedness::Signless);
+        scalars.push(TypeId::INDEX);
+        scalars.extend(FLOATS.into_iter().filter_map(FloatKind::from_name).map(TypeId::float));
+        for element in named.iter().map(|ty| cx.ty(*ty).element_type().id()) {
+            if !scalars.contains(&element) {
+                scalars.push(element);
             }
         }
-        let each = |wrap: &dyn Fn(TypeId) -> TypeId| scalars.iter().copied().map(wrap).collect();
-        let containers = vec![
-            scalars.clone(),
-            each(&|ty| cx.vector_type([2], ty).id()),
-            each(&|ty| cx.tensor_type([2, 2], ty).id()),
+        let vector = |ty: TypeId| cx.vector_type([2], ty).id();
+        let tensor = |shape: &[i64], ty: TypeId| cx.tensor_type(shape, ty).id();
+        let few = [TypeId::I1, TypeId::I8, TypeId::F32];
+        let shapes = SHAPES.iter().flat_map(|shape| few[1..].iter().map(|ty| tensor(shape, *ty)));
+        let families = vec![
+            (Family::Scalars, scalars.clone()),
+            (Family::OtherWidths, integers(other_widths, Signedness::Signless)),
+            (Family::Containers, scalars.iter().copied().map(vector).collect()),
+            (Family::Containers, scalars.iter().map(|ty| tensor(&[2, 2], *ty)).collect()),
+            (Family::Containers, few.into_iter().chain(few.map(vector)).collect()),
+            (Family::Shapes, shapes.collect()),
         ];
-        let others = integers(Signedness::Signed).chain(integers(Signedness::Unsigned));
-        let others = others.chain(FloatKind::ALL.map(TypeId::float)).chain(named.iter().copied());
-        Palette { containers, others: others.collect() }
+        let signed = [Signedness::Signed, Signedness::Unsigned].map(|it| integers(&WIDTHS, it));
+        let floats = FloatKind::ALL.map(TypeId::float);
+        Palette { families, others: [&signed.concat(), &floats[..], named].concat() }
     }
 }
 
@@ -121,8 +138,8 @@ impl Slots {
             && self.fixed.iter().all(|(slot, fixed)| !is_member(slot) || ty == *fixed)
     }
 
-    /// The typings that the signatures allow, by container. `verify` functions may refuse some of them.
-    pub fn typings(&self, cx: &Context, palette: &Palette) -> Vec<Vec<Typing>> {
+    /// The typings that the signatures allow, by family. `verify` functions may refuse some of them.
+    pub fn typings(&self, cx: &Context, palette: &Palette) -> Vec<(Family, Vec<Typing>)> {
         let is_derived = |class: usize| {
             let differs = |from: &Slot| self.class[from.0] != class;
             self.derived.iter().any(|(slot, from, _)| self.class[slot.0] == class && differs(from))
@@ -130,9 +147,9 @@ impl Slots {
         let free: Vec<usize> =
             (0..self.class.len()).filter(|at| self.class[*at] == *at && !is_derived(*at)).collect();
         let fixed: Vec<TypeId> = self.fixed.iter().map(|(_, ty)| *ty).collect();
-        let in_container = |container: &Vec<TypeId>| {
+        let in_family = |(family, types): &(Family, Vec<TypeId>)| {
             let options = |class: &usize| {
-                let lists = [container].into_iter().chain(&palette.containers);
+                let lists = [types].into_iter().chain(palette.families.iter().map(|it| &it.1));
                 let mut suitable = lists.chain([&fixed, &palette.others]).map(|list| {
                     let suits = |ty: &TypeId| self.accepts(*class, cx.ty(*ty));
                     list.iter().copied().filter(suits).collect::<Vec<_>>()
@@ -140,16 +157,17 @@ impl Slots {
                 suitable.find(|list| !list.is_empty())
             };
             let options: Vec<Vec<TypeId>> = free.iter().map(options).collect::<Option<_>>()?;
-            let (typings, _) = outcomes(MOST_TYPINGS, |choices| {
+            let most = if *family == Family::Scalars { MOST_TYPINGS } else { MOST_TYPINGS / 4 };
+            let (typings, _) = outcomes(most, |choices| {
                 let mut types = vec![None; self.class.len()];
                 for (class, options) in free.iter().zip(&options) {
                     types[*class] = Some(options[choices.pick(options.len())]);
                 }
                 self.complete(cx, types)
             });
-            Some(typings.into_iter().flatten().collect())
+            Some((*family, typings.into_iter().flatten().collect()))
         };
-        palette.containers.iter().filter_map(in_container).collect()
+        palette.families.iter().filter_map(in_family).collect()
     }
 
     /// Fills in the derived types, unless they disagree.

@@ -4,16 +4,20 @@ use std::rc::Rc;
 
 use drr::def::{EnumDef, Spelling};
 use drr::{AttrId, Attribute, Context, Float, FloatKind, Int, Type, TypeId};
-use drr_compiler::description::SourceRule;
-use drr_compiler::pattern::Pat;
 use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::hints::Hints;
+use crate::liberty::Liberties;
 use crate::sketch::{Fixed, Hole};
 use crate::typing::Typing;
 
 /// A domain lists every value of a type with at most this many bits.
 const LISTED_BITS: u32 = 8;
+
+/// For fields that hold lists, which are most often permutations.
+const LISTS: [&[i32]; 9] =
+    [&[0, 1], &[1, 0], &[], &[0], &[1], &[0, 1, 2], &[0, 2, 1], &[1, 0, 2], &[1, 2, 0]];
 
 /// An attribute. For an input, `None` is poison; for a field, it is absence.
 pub type Datum = Option<AttrId>;
@@ -33,8 +37,7 @@ pub struct Domain {
 /// Makes domains for one rule.
 pub struct Values<'c> {
     cx: &'c Context,
-    /// The numbers that the rule mentions.
-    pub hints: Vec<f64>,
+    hints: &'c Hints,
     known: FxHashMap<TypeId, Rc<Domain>>,
     pub rng: Rng,
 }
@@ -44,20 +47,18 @@ pub fn bit_width(ty: Type<'_>) -> Option<u32> {
     if element.is_index() { Some(64) } else { element.bit_width() }
 }
 
+/// The bits of a scalar or a splat. Those of an integer are extended with its sign.
+pub fn bits_of(attr: Attribute<'_>) -> Option<u128> {
+    attr.as_int().map(|int| int.to_i128() as u128).or_else(|| attr.as_float().map(Float::to_bits))
+}
+
 impl<'c> Values<'c> {
-    pub fn new(cx: &'c Context, rule: Option<&SourceRule>) -> Values<'c> {
-        let mut hints = Vec::new();
-        if let Some(rule) = rule {
-            rule.rule.roots.iter().for_each(|root| literals(root, &mut hints));
-            let is_separator = |c: char| !c.is_alphanumeric() && c != '_' && c != '.';
-            let words = rule.natives.iter().flat_map(|(_, text)| text.split(is_separator));
-            hints.extend(words.flat_map(|word| word.split("..")).filter_map(number));
-        }
+    pub fn new(cx: &'c Context, hints: &'c Hints) -> Values<'c> {
         Values { cx, hints, known: FxHashMap::default(), rng: Rng::with_seed(0) }
     }
 
     /// A scalar or a splat with those bits.
-    fn with_bits(&self, ty: TypeId, bits: u128) -> Datum {
+    pub fn with_bits(&self, ty: TypeId, bits: u128) -> Datum {
         let attr = match self.cx.ty(ty).element_type().float_kind() {
             Some(kind) => self.cx.float_attr(ty, Float::from_bits(kind, bits)),
             None => self.cx.int_attr(ty, Int::new(bit_width(self.cx.ty(ty))?, bits)?),
@@ -72,8 +73,8 @@ impl<'c> Values<'c> {
         let view = self.cx.ty(ty);
         let width = bit_width(view).unwrap_or(u32::MAX).clamp(1, Int::MAX_WIDTH);
         let edges = match view.element_type().float_kind() {
-            Some(kind) => float_edges(kind, &self.hints),
-            None => int_edges(width, &self.hints),
+            Some(kind) => float_edges(kind, self.hints),
+            None => int_edges(width, self.hints),
         };
         let mut seen = FxHashSet::default();
         let mut distinct = |bits: &u128| self.with_bits(ty, *bits).filter(|it| seen.insert(*it));
@@ -118,21 +119,48 @@ impl<'c> Values<'c> {
                     .into_iter()
                     .collect()
             }
-            (None, Some(ty)) if !may_be_absent => return self.of_type(ty),
+            (None, Some(ty)) if !may_be_absent => return self.with_example(ty, hole.example),
             (None, _) => {
                 let spelled =
                     self.spelled(field.map_or(Spelling::Attribute, |field| field.spelling));
                 let suits =
                     |attr: &AttrId| field.is_none_or(|it| (it.accepts)(self.cx.attr(*attr)));
                 let default = field.and_then(|field| field.default).map(|make| make(self.cx));
-                let others =
-                    spelled.into_iter().filter(suits).filter(|attr| Some(*attr) != default);
+                let example = hole.example.filter(|example| !spelled.contains(example));
+                let others = example.into_iter().chain(spelled);
+                let others = others.filter(suits).filter(|attr| Some(*attr) != default);
                 let present = default.into_iter().chain(others).map(Some);
                 may_be_absent.then_some(None).into_iter().chain(present).collect()
             }
         };
         let has_default = may_be_absent || field.is_some_and(|field| field.default.is_some());
         Rc::new(Domain { edges: listed.len(), listed, open: None, has_default })
+    }
+
+    /// The domain of a type, with `example` among its edges if it has that type.
+    fn with_example(&mut self, ty: TypeId, example: Datum) -> Rc<Domain> {
+        let domain = self.of_type(ty);
+        let suits = example.and_then(|it| self.cx.attr(it).ty()).is_some_and(|own| own == ty);
+        if !suits || domain.listed[..domain.edges].contains(&example) {
+            return domain;
+        }
+        let others = domain.listed.iter().copied().filter(|other| *other != example);
+        let listed = [example].into_iter().chain(others).collect();
+        Rc::new(Domain { listed, edges: domain.edges + 1, ..*domain })
+    }
+
+    /// The values of a type at and beside a constant of any type, where a comparison with it changes its answer.
+    pub fn beside(&self, ty: TypeId, constant: AttrId) -> impl Iterator<Item = Datum> {
+        let (attr, kind) = (self.cx.attr(constant), self.cx.ty(ty).element_type().float_kind());
+        let bits = match (kind, attr.as_float()) {
+            (Some(kind), Some(float)) => Some(float.convert(kind).to_bits()),
+            (Some(kind), None) => attr.as_int().map(|int| Float::from_signed(kind, int).to_bits()),
+            (None, Some(float)) => float.to_signed(Int::MAX_WIDTH).map(Int::to_u128),
+            (None, None) => bits_of(attr),
+        };
+        let around =
+            |bits: u128| [bits, bits.wrapping_add(1), bits.wrapping_sub(1), bits.wrapping_neg()];
+        bits.into_iter().flat_map(around).filter_map(move |bits| self.with_bits(ty, bits)).map(Some)
     }
 
     /// Attributes of the sort that is spelled so.
@@ -149,7 +177,7 @@ impl<'c> Values<'c> {
             },
             Spelling::Number(ty) => self.of_type(ty).listed.iter().flatten().copied().collect(),
             _ => {
-                let lists = [&[0_i32, 1][..], &[1, 0], &[]].into_iter().flat_map(|list| {
+                let lists = LISTS.into_iter().flat_map(|list| {
                     let wide: Vec<i64> = list.iter().map(|item| (*item).into()).collect();
                     [cx.i32_array(list), cx.i64_array(&wide)]
                 });
@@ -164,19 +192,16 @@ impl<'c> Values<'c> {
     pub fn sample(&mut self, domain: &Domain, near: &[Datum]) -> Datum {
         let choice = if domain.has_default && self.rng.bool() { 1 } else { domain.edges };
         let edge = domain.listed[self.rng.usize(..choice)];
-        let bits = |attr: AttrId| {
-            let attr = self.cx.attr(attr);
-            attr.as_int().map(|int| int.to_i128() as u128).or(attr.as_float().map(Float::to_bits))
-        };
-        let other = self.rng.choice(near).copied().flatten().and_then(bits);
+        let other =
+            self.rng.choice(near).copied().flatten().and_then(|it| bits_of(self.cx.attr(it)));
         let ty = edge.and_then(|edge| self.cx.attr(edge).ty());
         let Some(ty) = ty.filter(|_| domain.edges < domain.listed.len() || domain.open.is_some())
         else {
             return edge;
         };
         let bits = match (self.rng.u8(..8), other) {
+            (..=2, _) if ty.is_shaped() => return self.mixed(ty).or(edge),
             (0..=3, _) => return edge,
-            (4, _) if ty.is_shaped() => return self.mixed(ty).or(edge),
             (4 | 5, Some(other)) => {
                 let related = [
                     other,
@@ -185,6 +210,7 @@ impl<'c> Values<'c> {
                     other.wrapping_neg(),
                     other.wrapping_add(1),
                     other.wrapping_sub(1),
+                    u128::from(bit_width(ty).unwrap_or(0)).wrapping_sub(other),
                 ];
                 related[self.rng.usize(..related.len())]
             }
@@ -215,50 +241,36 @@ impl<'c> Values<'c> {
     }
 }
 
-fn literals(pat: &Pat, into: &mut Vec<f64>) {
-    match pat {
-        Pat::Int(Some(value)) => into.push(*value as f64),
-        Pat::Float(Some(value)) => into.push(*value),
-        _ => pat.children().into_iter().for_each(|child| literals(child, into)),
-    }
-}
-
-/// The value of a Rust literal.
-fn number(word: &str) -> Option<f64> {
-    let digits = word.split(['i', 'u']).next()?.replace('_', "");
-    match digits.strip_prefix("0x") {
-        Some(hex) => u128::from_str_radix(hex, 16).ok().map(|value| value as f64),
-        None => digits.split('f').next()?.parse().ok().filter(|value: &f64| value.is_finite()),
-    }
-}
-
-fn int_edges(width: u32, hints: &[f64]) -> Vec<u128> {
+fn int_edges(width: u32, hints: &Hints) -> Vec<u128> {
     let (sign, width) = (1_u128 << (width - 1), u128::from(width));
     let near_zero = [0, 1, u128::MAX, 2, u128::MAX - 1, 3];
     let by_width = [sign, sign - 1, sign + 1, width - 1, width, 1 << (width / 2)];
-    let hinted = hints.iter().map(|hint| *hint as i128).flat_map(|hint| {
+    let hinted = hints.ints.iter().flat_map(|&hint| {
         [hint, hint.wrapping_add(1), hint.wrapping_sub(1), hint.wrapping_neg()].map(|it| it as u128)
     });
     near_zero.into_iter().chain(by_width).chain(hinted).collect()
 }
 
-fn float_edges(kind: FloatKind, hints: &[f64]) -> Vec<u128> {
+fn float_edges(kind: FloatKind, hints: &Hints) -> Vec<u128> {
     let bits = |value: f64| Float::from_f64(kind, value).to_bits();
     let (one, infinity, sign) = (bits(1.0), bits(f64::INFINITY), bits(-0.0));
     let least_normal = bits(2.0).saturating_sub(one);
     let usual = [0.0, 1.0, f64::INFINITY, f64::NAN, 2.0, 0.5, 3.0, 0.1];
     let extreme = [1, least_normal, infinity.saturating_sub(1), one + 1];
-    let positive = usual.iter().chain(hints).map(|value| bits(*value)).chain(extreme);
+    let positive = usual.iter().chain(&hints.floats).map(|value| bits(*value)).chain(extreme);
     positive.flat_map(|bits| [bits, bits ^ sign]).collect()
 }
 
-/// Each case. Of flags: none, each one, each pair, and all.
+/// Each case. Of flags: none, each one, each pair, all, and all that leave results to be judged.
 fn enum_values(def: &EnumDef) -> impl Iterator<Item = u64> {
     let mut values: Vec<u64> = def.cases.iter().map(|(_, value)| *value).collect();
     if def.separator.is_some() {
         let flags: Vec<u64> = values.iter().copied().filter(|it| it.is_power_of_two()).collect();
         values.extend(flags.iter().flat_map(|a| flags.iter().map(move |b| a | b)));
-        values.extend([0, flags.iter().fold(0, |all, flag| all | flag)]);
+        let all = flags.iter().fold(0, |all, flag| all | flag);
+        let without = |left_out: Liberties| all & !left_out.bits_in(def);
+        let unjudged = Liberties::UNJUDGED;
+        values.extend([0, all, without(unjudged), without(unjudged.and(Liberties::CONTRACT))]);
         values.sort_by_key(|value| (value.count_ones(), *value));
         values.dedup();
     }

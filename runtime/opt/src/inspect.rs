@@ -2,9 +2,8 @@
 
 use std::fmt::Write as _;
 use std::io::Write;
-use std::sync::mpsc;
 
-use drr::inspect::{Explanation, Observer};
+use drr::inspect::{Event, Explanation, Observer};
 use drr::text::{Diagnostic, Severity, SourceFile};
 use drr::{Context, Greedy, Module, Op, Report, RewriteError, RuleSet, Walk};
 
@@ -43,21 +42,17 @@ impl<'a> Driver<'a> {
         &self,
         flags: &Flags,
         module: &mut Module,
-        log: &mut dyn Write,
+        log: &mut (dyn Write + Send),
     ) -> Result<Report, RewriteError> {
-        let limited = flags.max_rewrites.map(|limit| Observer::new().max_rewrites(limit));
-        let report = if flags.trace {
-            // The listener must be `Send`, which the log need not be.
-            let (sender, lines) = mpsc::channel();
-            let observer = limited
-                .unwrap_or_default()
-                .listener(move |event| _ = sender.send(event.to_string()));
-            let outcome = self.run_with(module, Some(observer));
-            lines.iter().for_each(|line| _ = writeln!(log, "{line}"));
-            outcome?
-        } else {
-            self.run_with(module, limited)?
-        };
+        let mut observer = flags.max_rewrites.map(|limit| Observer::new().max_rewrites(limit));
+        if flags.trace {
+            // One write for each event, at once, so that a panic or an interrupt loses nothing.
+            let print = |event: &Event| {
+                _ = log.write_all(format!("{event}\n").as_bytes()).and_then(|()| log.flush());
+            };
+            observer = Some(observer.unwrap_or_default().listener(print));
+        }
+        let report = self.run_with(module, observer)?;
         if flags.stats {
             _ = write!(log, "{}", statistics(&report));
         }

@@ -129,7 +129,7 @@ impl Tool {
         args: impl IntoIterator<Item = impl Into<OsString>>,
         stdin: &mut dyn Read,
         stdout: &mut dyn Write,
-        stderr: &mut dyn Write,
+        stderr: &mut (dyn Write + Send),
     ) -> ExitCode {
         let outcome = match Flags::read(self, args.into_iter().map(Into::into)) {
             Ok(flags) => pipeline::run(self, &flags, stdin, stdout, stderr),

@@ -15,7 +15,7 @@ pub(crate) fn run(
     flags: &Flags,
     stdin: &mut dyn Read,
     stdout: &mut dyn Write,
-    stderr: &mut dyn Write,
+    stderr: &mut (dyn Write + Send),
 ) -> Result<(), Error> {
     let cx = tool.context(flags);
     let canonical = tool.canonical.iter().filter(|_| flags.canonicalize);

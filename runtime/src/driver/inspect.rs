@@ -1,7 +1,7 @@
 //! The methods with which a driver explains itself, and is watched.
 
 use super::{Driver, Greedy, Options, Report, Walk, schedule};
-use crate::inspect::{Explanation, Observer, Trial};
+use crate::inspect::{Explanation, Observer, Trial, Watcher};
 use crate::{Module, Op, RewriteError, RuleSet, eval};
 
 impl<S: RuleSet> Driver<S> {
@@ -31,9 +31,8 @@ impl<S: RuleSet> Driver<S> {
     ) -> Result<Report, RewriteError> {
         let trial = Trial::with_overrides(module.context(), &self.rules, &self.overrides)?;
         let options = Options { threads: 1, ..self.options };
-        trial.observed(module, observer, |module, sets| {
-            schedule::run(module, sets, &trial.linked, options)
-        })
+        let watcher = Watcher::new(module, observer);
+        watcher.with_sets(&trial, |sets| schedule::run(module, sets, &trial.linked, options))
     }
 }
 

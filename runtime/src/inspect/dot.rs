@@ -20,7 +20,8 @@ const MOST_CHARACTERS: usize = 120;
 /// Left-aligned lines as a quoted string, in which Graphviz finds no escapes or entities of the user's.
 fn label(lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let line = |line: &str| {
-        let mut text: String = inert(line).chars().take(MOST_CHARACTERS).collect();
+        let line = inert(line);
+        let mut text: String = line.chars().take(MOST_CHARACTERS).collect();
         text += if line.chars().nth(MOST_CHARACTERS).is_some() { "..." } else { "" };
         text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;") + "\\l"
     };
@@ -111,8 +112,11 @@ pub fn matcher_dot(cx: &Context, rules: &dyn RuleSet) -> Result<String, RewriteE
         (Trial::new(cx, rules)?, format!("digraph matcher {{\n  rankdir=LR;\n{HEADER}"));
     let mut kinds: FxHashMap<String, usize> = FxHashMap::default();
     for (rank, rule) in trial.rules().enumerate() {
-        let title =
-            label([format!("{}. {}", rank + 1, rule.name)].into_iter().chain(rule.position()));
+        let title = label(
+            [format!("{}. {}", rank + 1, rule.name)]
+                .into_iter()
+                .chain(rule.position().map(|it| it.to_string())),
+        );
         _ = writeln!(out, "  r{rank}_0 [style=bold, label={title}];");
         let Some((source, written)) = rule.written else { continue };
         let Ok(plan) = Plan::new(&written.rule) else { continue };

@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-use drr_compiler::description::SourceRule;
+use drr_compiler::description::{Place, Progress, SourceRule};
 use drr_compiler::plan::{Arg, Does, Plan, Reg, Step};
 use drr_compiler::primitive::Primitive;
 
 use super::mismatch::Narrator;
 use super::stepper::{End, Stepper};
 use super::trial::{Tried, candidates};
-use super::{Source, Trial, TrialRule, inert, position};
+use super::{Position, Source, Trial, TrialRule, inert};
 use crate::Op;
 use crate::rewrite::Machine;
 use crate::text::LastingNames;
@@ -20,8 +20,8 @@ use crate::text::LastingNames;
 pub struct Explanation {
     /// The op, as text.
     pub op: String,
-    /// Its file, line and column.
-    pub position: Option<String>,
+    /// Where it came from.
+    pub position: Option<Position>,
     /// What the driver does to the op before it tries any rule, if anything.
     pub note: Option<&'static str>,
     /// In the rules' order of preference.
@@ -34,8 +34,8 @@ pub struct Explanation {
 pub struct Attempt {
     /// The rule's name.
     pub rule: String,
-    /// Its file, line and column.
-    pub position: Option<String>,
+    /// Where it is written.
+    pub position: Option<Position>,
     /// What comes of it.
     pub outcome: Outcome,
 }
@@ -49,9 +49,37 @@ pub enum Outcome {
     /// It matches, but so does the rule of this name, which comes first.
     LosesTo(String),
     /// It does not match, for this reason. Of its alternatives and operand orders, this is the one that got furthest.
-    Fails(String),
+    Fails(Mismatch),
     /// It matches, and asks for invalid IR, which stops the driver.
     Refused(String),
+}
+
+/// The first part of a rule that failed, and what it met.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// What that part asks for.
+    pub reason: String,
+    /// Where it is written.
+    pub position: Option<Position>,
+    /// What stands in the program instead or, for native code, what that was given.
+    pub found: Vec<Found>,
+}
+
+/// Something in the program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Found {
+    /// What it is.
+    pub text: String,
+    /// Where it came from.
+    pub position: Option<Position>,
+}
+
+impl Mismatch {
+    pub(super) fn new(reason: impl Into<String>) -> Mismatch {
+        Mismatch { reason: reason.into(), position: None, found: Vec::new() }
+    }
 }
 
 impl Trial<'_> {
@@ -59,29 +87,27 @@ impl Trial<'_> {
         let mut winner: Option<&str> = None;
         // Handles differ between copies, so one copy and its names serve all rules.
         let ((attempts, text), _) = self.on_copy(op, LastingNames::new, |machine, mut names| {
-            let names = &mut names;
             let candidates = candidates(machine, op.ix);
             let attempt = |rule: TrialRule<'_>| {
                 let is_candidate = candidates.contains(&rule.rank);
-                let run = is_candidate.then(|| self.attempt(rule, op).0);
-                let outcome = match run {
+                let outcome = match is_candidate.then(|| self.attempt(rule, op).0) {
                     Some(Tried::Refused(refusal)) => Outcome::Refused(refusal.to_string()),
-                    Some(Tried::Fired) => match winner {
-                        Some(winner) => Outcome::LosesTo(winner.to_owned()),
-                        None => Outcome::Fires,
-                    },
-                    _ => Outcome::Fails(match rule.written {
-                        Some(written) => {
-                            let reached =
-                                if let Some(Tried::Declined(step)) = run { step } else { None };
-                            let is_disabled = disabled.contains(&rule.name);
-                            diagnose((rule, written), (reached, is_disabled), machine, names)?
-                        }
-                        None if is_candidate => {
-                            "it declines, and has no pattern that tells why".to_owned()
-                        }
-                        None => return None,
-                    }),
+                    Some(Tried::Fired) => {
+                        winner.map_or(Outcome::Fires, |winner| Outcome::LosesTo(winner.to_owned()))
+                    }
+                    run => {
+                        let progress = if let Some(Tried::Declined(it)) = run { it } else { None };
+                        let mismatch = match rule.written {
+                            Some(written) => diagnose(rule, written, progress, machine, &mut names),
+                            None => is_candidate.then(|| Mismatch::new(BY_HAND)),
+                        }?;
+                        let is_off = disabled.contains(&rule.name);
+                        Outcome::Fails(if is_off {
+                            Mismatch::new("it is switched off")
+                        } else {
+                            mismatch
+                        })
+                    }
                 };
                 if !matches!(outcome, Outcome::Fails(_)) {
                     winner.get_or_insert(&self.linked.names[rule.rank as usize]);
@@ -91,18 +117,21 @@ impl Trial<'_> {
             let attempts: Vec<Attempt> = self.rules().filter_map(attempt).collect();
             (attempts, names.op(machine.op_at(op.ix)))
         });
-        Explanation { op: text, position: position(op.location()), note: None, attempts }
+        Explanation { op: text, position: Position::of(op.location()), note: None, attempts }
     }
 }
 
-/// Why a rule does not match at the machine's root, or `None` if it starts at another kind of op. `reached` is the step
-/// of rewriting at which a macro's rule with Rust code gave up.
+const BY_HAND: &str = "it is plain Rust, whose `rewrite` returns `None` here or changes nothing";
+
+/// Why a rule does not match at the machine's root, or `None` if it starts at another kind of op. `progress` is where a
+/// macro's rule with Rust code gave up.
 fn diagnose(
-    (rule, (source, written)): (TrialRule<'_>, (&Source<'_>, &SourceRule)),
-    (reached, is_disabled): (Option<usize>, bool),
+    rule: TrialRule<'_>,
+    (source, written): (&Source<'_>, &SourceRule),
+    progress: Option<Progress>,
     machine: &mut Machine<'_>,
     names: &mut LastingNames,
-) -> Option<String> {
+) -> Option<Mismatch> {
     let plan = Plan::new(&written.rule).ok()?;
     let (mut furthest, mut matched) = (None::<(usize, Stepper<'_>, &Step)>, None);
     Stepper::new(rule.constants, machine.root()).search(
@@ -118,35 +147,32 @@ fn diagnose(
             }
         },
     );
-    if is_disabled && (matched.is_some() || furthest.is_some()) {
-        return Some("it is switched off".to_owned());
-    }
-    let (stepper, step) = match matched {
+    let (stepper, step, mut place) = match matched {
         Some(mut stepper) => {
-            let step = failing_step(&mut stepper, &plan, (source, reached), machine);
-            (stepper, step)
+            let step = failing_step(&mut stepper, &plan, source, progress, machine);
+            (stepper, step, written.layout.result)
         }
-        None => furthest.map(|(_, stepper, step)| (stepper, Ok(step)))?,
+        None => {
+            let (_, stepper, step) = furthest?;
+            (stepper, Ok(step), Place::default())
+        }
     };
     let mut narrator = Narrator { stepper: &stepper, machine, constants: &source.constants, names };
-    let reason = match step.map(|step| &step.does) {
+    let mismatch = match step.map(|step| &step.does) {
         Ok(Does::Call(primitive, args, _)) => narrator.failure(*primitive, args),
         Ok(Does::Native(function, args, _)) => {
-            let mut reason = format!(
-                "the pattern matches, but this declines: {}",
-                inert(written.native(*function))
-            );
-            for seen in args.iter().filter_map(|arg| narrator.shown(*arg)) {
-                reason += &format!("\nit sees {seen}");
-            }
-            reason
+            let mut snippets = written.layout.snippets.iter().filter(|it| it.function == *function);
+            let snippet = snippets.nth(progress.map_or(0, |progress| progress.condition));
+            place = snippet.map_or(place, |snippet| snippet.place);
+            let code = snippet.map_or(written.native(*function), |snippet| &snippet.text);
+            narrator.declined(code, args, snippet.map_or(&[], |snippet| &snippet.inputs))
         }
-        Ok(Does::Choose { .. }) => String::new(),
-        Err(reason) => reason,
+        Ok(Does::Choose { .. }) => Mismatch::new("no choice is left"),
+        Err(reason) => Mismatch::new(reason),
     };
     machine.roll_back();
     machine.refusal = None;
-    Some(reason)
+    Some(Mismatch { position: rule.position_of(place), ..mismatch })
 }
 
 fn tests_root_kind(step: &Step) -> bool {
@@ -157,10 +183,11 @@ fn tests_root_kind(step: &Step) -> bool {
 fn failing_step<'p>(
     stepper: &mut Stepper<'p>,
     plan: &'p Plan,
-    (source, reached): (&Source<'_>, Option<usize>),
+    source: &Source<'_>,
+    progress: Option<Progress>,
     machine: &mut Machine<'_>,
 ) -> Result<&'p Step, String> {
-    let reached = reached.and_then(|index| plan.rewriting.get(index));
+    let reached = progress.and_then(|progress| plan.rewriting.get(progress.step));
     let vague = || "the pattern matches, but the rewrite would change nothing".to_owned();
     if let Some(step @ Step { does: Does::Native(..), .. }) = reached {
         return Ok(step);
@@ -200,7 +227,7 @@ fn failing_step<'p>(
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.position.iter().try_for_each(|position| write!(f, "{position}: "))?;
-        write!(f, "{}", self.op)?;
+        write!(f, "{}", inert(&self.op))?;
         self.note.iter().try_for_each(|note| write!(f, "\n  note: {note}"))?;
         if self.attempts.is_empty() {
             write!(f, "\n  no rule starts at this op")?;
@@ -213,10 +240,18 @@ impl fmt::Display for Explanation {
                 Outcome::LosesTo(winner) => {
                     write!(f, " matches, but loses to `{}`", inert(winner))?
                 }
-                Outcome::Refused(reason) => write!(f, " is refused: {reason}")?,
-                Outcome::Fails(reason) => {
+                Outcome::Refused(reason) => write!(f, " is refused: {}", inert(reason))?,
+                Outcome::Fails(Mismatch { reason, position, found }) => {
                     write!(f, " does not fire:")?;
-                    reason.lines().try_for_each(|line| write!(f, "\n      {line}"))?;
+                    let mut line = |position: &Option<Position>, text: &str| {
+                        let place =
+                            position.as_ref().map(|it| format!("{it}: ")).unwrap_or_default();
+                        write!(f, "\n      {place}{}", inert(text))
+                    };
+                    line(position, reason)?;
+                    found
+                        .iter()
+                        .try_for_each(|it| line(&it.position, &format!("found {}", it.text)))?;
                 }
             }
         }

@@ -6,7 +6,7 @@ use drr_compiler::primitive::Primitive as P;
 use drr_compiler::{NONE, Word};
 
 use super::stepper::Stepper;
-use super::{inert, position};
+use super::{Found, Mismatch, Position};
 use crate::def::{FieldDef, Spelling};
 use crate::ir::Ix;
 use crate::rewrite::Machine;
@@ -34,13 +34,13 @@ impl<'a> Narrator<'a> {
 
     fn text(&self, arg: Arg) -> String {
         let Arg::Const(id) = arg else { return self.word(arg).to_string() };
-        inert(&self.constants[id.0 as usize].text())
+        self.constants[id.0 as usize].text()
     }
 
     /// Where `arg` stands in the program.
     fn place(&self, arg: Arg) -> String {
         let owner = |args: &[Arg]| match self.op(args[0]) {
-            Some(op) if args[0] != Arg::Reg(Reg::ROOT) => format!("the `{}`", inert(op.name())),
+            Some(op) if args[0] != Arg::Reg(Reg::ROOT) => format!("the `{}`", op.name()),
             _ => "this op".to_owned(),
         };
         let Some((primitive, args)) = self.stepper.origin(arg) else {
@@ -76,9 +76,9 @@ impl<'a> Narrator<'a> {
     }
 
     /// Where the op or argument from which `arg` was read came from.
-    fn position(&self, arg: Arg) -> Option<String> {
+    fn position(&self, arg: Arg) -> Option<Position> {
         match (self.stepper.sort(arg)?, Ix(self.word(arg)).some()) {
-            (Sort::Op | Sort::Value, Some(ix)) => position(
+            (Sort::Op | Sort::Value, Some(ix)) => Position::of(
                 self.op(arg).map_or_else(|| self.machine.value_at(ix).location(), Op::location),
             ),
             _ => self.position(*self.stepper.origin(arg)?.1.first()?),
@@ -127,7 +127,7 @@ impl<'a> Narrator<'a> {
     }
 
     /// What `arg` holds.
-    pub(super) fn shown(&mut self, arg: Arg) -> Option<String> {
+    fn shown(&mut self, arg: Arg) -> Option<String> {
         self.shown_in(arg, self.stepper.word(arg)?)
     }
 
@@ -141,10 +141,29 @@ impl<'a> Narrator<'a> {
         Some(self.show(word, self.stepper.sort(arg)?))
     }
 
-    fn expected(&mut self, what: &str, arg: Arg) -> String {
-        let found = self.shown(arg).unwrap_or_else(|| "something else".to_owned());
-        let at = self.position(arg).map(|at| format!(" at {at}")).unwrap_or_default();
-        format!("for {}, expected {what}\nfound {found}{at}", self.place(arg))
+    fn expected(&mut self, what: &str, arg: Arg) -> Mismatch {
+        let found = self.shown(arg).map(|text| Found { text, position: self.position(arg) });
+        let reason = format!("for {}, expected {what}", self.place(arg));
+        Mismatch { found: found.into_iter().collect(), ..Mismatch::new(reason) }
+    }
+
+    /// Native code that failed, with those of its arguments that it mentions by `names`, or else with all.
+    pub(super) fn declined(&mut self, code: &str, args: &[Arg], names: &[String]) -> Mismatch {
+        let words = || code.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let mut found = Vec::new();
+        for (at, arg) in args.iter().enumerate() {
+            let label = match names.get(at) {
+                Some(name) if words().any(|word| word == name) => format!("{name} = "),
+                _ if names.is_empty() => String::new(),
+                _ => continue,
+            };
+            let position = self.position(*arg);
+            found.extend(self.shown(*arg).map(|text| Found { text: label + &text, position }));
+        }
+        Mismatch {
+            found,
+            ..Mismatch::new(format!("the pattern matches, but this declines: {code}"))
+        }
     }
 
     fn integer(&self, args: &[Arg]) -> i128 {
@@ -152,7 +171,7 @@ impl<'a> Narrator<'a> {
     }
 
     /// Why a call failed. One that builds may have arguments that are not known.
-    pub(super) fn failure(&mut self, primitive: P, args: &[Arg]) -> String {
+    pub(super) fn failure(&mut self, primitive: P, args: &[Arg]) -> Mismatch {
         let float = |this: &Self| f64::from_bits(this.integer(&args[1..]) as u64);
         let what = match primitive {
             P::IsKind => format!("`{}`", self.text(args[1])),
@@ -188,7 +207,15 @@ impl<'a> Narrator<'a> {
             | P::ResultSegment
             | P::Only
             | P::Slice => "as many values as the pattern has".to_owned(),
-            _ => return self.unfit(primitive, args),
+            _ => {
+                let reason = format!("the pattern matches, but {}", self.unfit(primitive, args));
+                // The replacement is at fault, if it is in the program.
+                let new = args.get(1).filter(|_| primitive == P::CanReplace);
+                let found = new.and_then(|new| {
+                    Some(Found { position: Some(self.position(*new)?), text: self.shown(*new)? })
+                });
+                return Mismatch { found: found.into_iter().collect(), ..Mismatch::new(reason) };
+            }
         };
         self.expected(&what, args[0])
     }
@@ -199,10 +226,7 @@ impl<'a> Narrator<'a> {
         match primitive {
             P::Verify => match self.op(args[0]).map(|op| (op, verify::check_op(op))) {
                 Some((op, Err(problem))) => {
-                    format!(
-                        "the `{}` that it builds would be invalid: it {problem}",
-                        inert(op.name())
-                    )
+                    format!("the `{}` that it builds would be invalid: it {problem}", op.name())
                 }
                 _ => "an op that it builds would be invalid".to_owned(),
             },

@@ -21,6 +21,7 @@
 //! ```
 
 mod dot;
+mod event;
 mod explain;
 mod mismatch;
 mod observe;
@@ -30,11 +31,13 @@ mod stepper;
 mod trial;
 
 pub use dot::{matcher_dot, program_dot};
-pub use explain::{Attempt, Explanation, Outcome};
-pub use observe::{Event, Observer};
+pub use event::{Cause, Event};
+pub use explain::{Attempt, Explanation, Found, Mismatch, Outcome};
+pub use observe::Observer;
+pub(crate) use observe::Watcher;
 pub use position::Position;
 #[doc(hidden)]
-pub use source::Source;
+pub use source::{Meaning, Source};
 #[doc(hidden)]
 pub use trial::{Trial, TrialRule};
 
@@ -45,9 +48,4 @@ fn inert(text: &str) -> String {
         _ => c.escape_debug().to_string(),
     };
     text.chars().map(spell).collect()
-}
-
-/// The file, line and column of a location.
-fn position(location: crate::Attribute<'_>) -> Option<String> {
-    Some(Position::of(location)?.to_string())
 }

@@ -1,38 +1,20 @@
 //! Watching a driver. An observed run wraps each matcher, so a plain run has no hook to pay for.
 
-use std::fmt;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use drr_compiler::Word;
 use drr_compiler::plan::Plan;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stepper::{End, Stepper};
-use super::{Trial, TrialRule, inert, position};
+use super::{Cause, Event, Position, Trial, TrialRule};
 use crate::ir::Ix;
 use crate::rewrite::{Linker, Machine, Matcher};
 use crate::text::LastingNames;
-use crate::{Module, RewriteError};
+use crate::{Module, OpId, RewriteError, ValueId};
 
-/// One rewrite by a rule. A value has the name that it had when the run started, or else `%new0` and so on.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Event {
-    /// Its place among the run's rewrites, counting from one.
-    pub number: u64,
-    /// The rule's name.
-    pub rule: String,
-    /// The rule's file, line and column.
-    pub rule_position: Option<String>,
-    /// Those of the op at which it fired.
-    pub position: Option<String>,
-    /// The ops that the pattern matched, as text, with the one at which it fired last.
-    pub before: Vec<String>,
-    /// The ops that it built and, if that stays, the one at which it fired.
-    pub after: Vec<String>,
-    /// Each used result of the ops that it replaced, and the value that took its place.
-    pub replaced: Vec<(String, String)>,
-}
+/// So many uses are noted for each matched op, so that one outlasts the change and shows the replacement.
+const USES_PER_OP: usize = 4;
 
 type Listener<'l> = Box<dyn FnMut(&Event) + Send + 'l>;
 
@@ -50,7 +32,7 @@ impl<'l> Observer<'l> {
         Observer::default()
     }
 
-    /// Calls `listener` after each rewrite by a rule. Folding and the removal of dead ops are not reported.
+    /// Calls `listener` for each change, as it is made.
     pub fn listener(self, listener: impl FnMut(&Event) + Send + 'l) -> Observer<'l> {
         Observer { listener: Some(Box::new(listener)), ..self }
     }
@@ -61,37 +43,110 @@ impl<'l> Observer<'l> {
     }
 }
 
+/// An observer during a run.
+pub(crate) struct Watcher<'l>(Mutex<State<'l>>);
+
 struct State<'l> {
-    observer: Observer<'l>,
+    limit: Option<u64>,
     rewrites: u64,
-    names: Option<LastingNames>,
+    reporter: Option<Reporter<'l>>,
+}
+
+struct Reporter<'l> {
+    listener: Listener<'l>,
+    names: LastingNames,
+}
+
+/// Some ops, as they were before something that may change them.
+pub(crate) struct Before {
+    position: Option<Position>,
+    ops: Vec<(OpId, String)>,
+    results: Vec<OldResult>,
+    /// How many ops the driver had queued, and whether it was queueing all new ones.
+    queue: (usize, bool),
+}
+
+struct OldResult {
+    id: ValueId,
+    name: String,
+    /// Some of its users, each with the operand's index.
+    uses: Vec<(OpId, usize)>,
+}
+
+impl Reporter<'_> {
+    /// The last of `ops` is where the change happens.
+    fn before(&mut self, machine: &mut Machine<'_>, ops: &[Ix]) -> Before {
+        // With this, every new op is queued, and so can be told.
+        let visit_all = std::mem::replace(&mut machine.effects.visit_all, true);
+        let views = || ops.iter().map(|op| machine.op_at(*op));
+        let results = views().flat_map(|op| op.results()).map(|result| {
+            let uses = result.uses().take(ops.len() * USES_PER_OP);
+            let uses = uses.map(|at| (at.op().id(), at.index())).collect();
+            OldResult { id: result.id(), name: self.names.value(result), uses }
+        });
+        Before {
+            results: results.collect(),
+            position: views().next_back().and_then(|op| Position::of(op.location())),
+            ops: views().map(|op| (op.id(), self.names.op(op))).collect(),
+            queue: (machine.effects.pending.len(), visit_all),
+        }
+    }
+
+    /// Reports what has become of the ops, if there is a cause.
+    fn after(&mut self, machine: &mut Machine<'_>, before: Before, cause: Option<Cause>) {
+        let Before { position, ops, results, queue: (queued, visit_all) } = before;
+        machine.effects.visit_all = visit_all;
+        let Some(cause) = cause else { return };
+        let (module, names) = (&machine.module, &mut self.names);
+        let built = machine.effects.pending[queued..].iter().rev();
+        let built = built.map(|op| names.op(machine.op_at(*op))).collect();
+        let changed = ops
+            .iter()
+            .filter_map(|(op, old)| Some(names.op(module.op(*op).ok()?)).filter(|new| new != old));
+        let changed = changed.collect();
+        let gone = results.into_iter().filter(|old| module.value(old.id).is_err());
+        let replaced = gone.filter_map(|OldResult { name, uses, .. }| {
+            let mut uses = uses.into_iter();
+            let new = uses.find_map(|(user, index)| module.op(user).ok()?.operand(index))?;
+            Some((name, names.value(new)))
+        });
+        let (replaced, before) = (replaced.collect(), ops.into_iter().map(|it| it.1).collect());
+        (self.listener)(&Event { cause, position, before, built, changed, replaced });
+    }
+}
+
+impl<'l> Watcher<'l> {
+    pub(crate) fn new(module: &Module, Observer { listener, limit }: Observer<'l>) -> Watcher<'l> {
+        let reporter =
+            listener.map(|listener| Reporter { listener, names: LastingNames::new(module) });
+        Watcher(Mutex::new(State { limit, rewrites: 0, reporter }))
+    }
+
+    fn state(&self) -> MutexGuard<'_, State<'l>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Calls `run` with matchers that report to this.
+    pub(crate) fn with_sets<T>(
+        &self,
+        trial: &Trial<'_>,
+        run: impl FnOnce(&[&dyn Matcher]) -> T,
+    ) -> T {
+        let wrap = |&inner| Observed { inner, rules: FxHashMap::default(), watcher: self };
+        let mut sets: Vec<Observed<'_, '_>> = trial.sets.iter().map(wrap).collect();
+        for (rule, &(set, entry)) in trial.rules().zip(&trial.linked.entries) {
+            let plan = rule.written.and_then(|(_, written)| Plan::new(&written.rule).ok());
+            sets[set as usize].rules.insert(entry, (rule, plan));
+        }
+        run(&sets.iter().map(|set| set as &dyn Matcher).collect::<Vec<_>>())
+    }
 }
 
 struct Observed<'a, 'l> {
     inner: &'a dyn Matcher,
     /// By entry.
     rules: FxHashMap<Word, (TrialRule<'a>, Option<Plan>)>,
-    state: &'a Mutex<State<'l>>,
-}
-
-impl Trial<'_> {
-    /// Calls `run` with matchers that report to `observer`.
-    pub(crate) fn observed<T>(
-        &self,
-        module: &mut Module,
-        observer: Observer<'_>,
-        run: impl FnOnce(&mut Module, &[&dyn Matcher]) -> T,
-    ) -> T {
-        let names = observer.listener.is_some().then(|| LastingNames::new(module));
-        let state = &Mutex::new(State { observer, rewrites: 0, names });
-        let wrap = |&inner| Observed { inner, rules: FxHashMap::default(), state };
-        let mut sets: Vec<Observed<'_, '_>> = self.sets.iter().map(wrap).collect();
-        for (rule, &(set, entry)) in self.rules().zip(&self.linked.entries) {
-            let plan = rule.written.and_then(|(_, written)| Plan::new(&written.rule).ok());
-            sets[set as usize].rules.insert(entry, (rule, plan));
-        }
-        run(module, &sets.iter().map(|set| set as &dyn Matcher).collect::<Vec<_>>())
-    }
+    watcher: &'a Watcher<'l>,
 }
 
 impl Matcher for Observed<'_, '_> {
@@ -106,74 +161,39 @@ impl Matcher for Observed<'_, '_> {
         frame: &mut [Word],
         root: Word,
     ) -> bool {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let State { observer: Observer { listener, limit }, rewrites, names } = &mut *state;
+        let State { limit, rewrites, reporter } = &mut *self.watcher.state();
         if *limit == Some(*rewrites) {
             return false;
         }
-        let mut apply = |machine: &mut Machine<'_>| {
-            let fired = self.inner.apply(entry, machine, frame, root);
-            *rewrites += u64::from(fired);
-            fired.then_some(*rewrites)
-        };
-        let (Some(listener), Some(names), Some((rule, plan))) =
-            (listener, names, self.rules.get(&entry))
-        else {
-            return apply(machine).is_some();
-        };
-
-        let matched = matched_ops(machine, (rule, plan.as_ref()), root);
-        let ops = || matched.iter().map(|op| machine.op_at(*op));
-        let before = ops().map(|op| names.op(op)).collect();
-        let uses = ops().flat_map(|op| op.results()).map(|result| {
-            let uses = result.uses().take(matched.len() * USES_PER_OP);
-            (
-                result.id(),
-                names.value(result),
-                uses.map(|at| (at.op().id(), at.index())).collect::<Vec<_>>(),
-            )
+        let (rule, plan) = &self.rules[&entry];
+        let report = reporter.as_mut().map(|reporter| {
+            let matched = matched_ops(machine, rule, plan.as_ref(), root);
+            (reporter.before(machine, &matched), reporter)
         });
-        let uses: Vec<_> = uses.collect();
-        let (root_id, position) =
-            (machine.op_at(Ix(root)).id(), position(machine.op_at(Ix(root)).location()));
-
-        // With this, every new op is queued, and so can be told.
-        let visit_all = std::mem::replace(&mut machine.effects.visit_all, true);
-        let queued = machine.effects.pending.len();
-        let number = apply(machine);
-        machine.effects.visit_all = visit_all;
-        let Some(number) = number.filter(|_| machine.refusal.is_none()) else {
-            return number.is_some();
-        };
-
-        let module = &machine.module;
-        let built = machine.effects.pending[queued..].iter().rev().map(|op| machine.op_at(*op));
-        let after = built.chain(module.op(root_id)).map(|op| names.op(op)).collect();
-        let replaced = uses.into_iter().filter(|(old, ..)| module.value(*old).is_err());
-        let replaced = replaced.filter_map(|(_, old, uses)| {
-            let new =
-                uses.into_iter().find_map(|(user, index)| module.op(user).ok()?.operand(index))?;
-            Some((old, names.value(new)))
-        });
-        let (rule, rule_position, replaced) =
-            (rule.name.to_owned(), rule.position(), replaced.collect());
-        listener(&Event { number, rule, rule_position, position, before, after, replaced });
-        true
+        let fired = self.inner.apply(entry, machine, frame, root);
+        *rewrites += u64::from(fired);
+        if let Some((before, reporter)) = report {
+            let cause = (fired && machine.refusal.is_none()).then(|| Cause::Rule {
+                name: rule.name.to_owned(),
+                position: rule.position(),
+                number: *rewrites,
+            });
+            reporter.after(machine, before, cause);
+        }
+        fired
     }
 }
-
-/// So many uses are noted for each matched op, so that one outlasts the rewrite and shows the replacement.
-const USES_PER_OP: usize = 4;
 
 /// The ops of the first few matches of the pattern, with the root last. Which match a guard takes cannot be told beforehand.
 fn matched_ops(
     machine: &mut Machine<'_>,
-    (rule, plan): (&TrialRule<'_>, Option<&Plan>),
+    rule: &TrialRule<'_>,
+    plan: Option<&Plan>,
     root: Word,
 ) -> Vec<Ix> {
     let mut ops = vec![Ix(root)];
     if let Some(plan) = plan {
-        let mut seen = rustc_hash::FxHashSet::from_iter([root]);
+        let mut seen = FxHashSet::from_iter([root]);
         Stepper::new(rule.constants, root).search(machine, plan, |stepper, _, end| {
             if let End::Matched = end {
                 ops.extend(stepper.matched_ops(plan).filter(|op| seen.insert(*op)).map(Ix));
@@ -182,15 +202,4 @@ fn matched_ops(
     }
     ops.reverse();
     ops
-}
-
-impl fmt::Display for Event {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "#{} `{}`", self.number, inert(&self.rule))?;
-        self.rule_position.iter().try_for_each(|position| write!(f, " ({position})"))?;
-        self.position.iter().try_for_each(|position| write!(f, " at {position}"))?;
-        self.before.iter().try_for_each(|op| write!(f, "\n  matched  {op}"))?;
-        self.after.iter().try_for_each(|op| write!(f, "\n  built    {op}"))?;
-        self.replaced.iter().try_for_each(|(old, new)| write!(f, "\n  replaced {old} with {new}"))
-    }
 }

@@ -8,7 +8,19 @@ use drr_compiler::pattern::Constant;
 use drr_compiler::summary::Summary;
 
 use crate::interpreter::Natives;
-use crate::rewrite::{Origin, Tables};
+use crate::rewrite::Origin;
+use crate::{AttrId, Type, TypeId};
+
+/// What a constant of a set stands for in one context.
+#[derive(Clone, Copy)]
+#[allow(missing_docs, reason = "as `drr_compiler::pattern::Constant`")]
+pub enum Meaning<'a> {
+    Op(&'a str),
+    Attr(AttrId),
+    Type(TypeId),
+    Constraint(fn(Type<'_>) -> bool),
+    Other,
+}
 
 /// The patterns of one part of a set.
 pub struct Source<'r> {
@@ -16,8 +28,6 @@ pub struct Source<'r> {
     rules: Cow<'r, [(Word, SourceRule)]>,
     /// By id.
     pub constants: Cow<'r, [Constant]>,
-    /// For a macro's set, how to make its constants.
-    pub tables: Option<&'static Tables>,
     /// How many words of the frame come before the constants.
     pub(super) registers: u32,
     /// A macro's native code cannot be called apart from its rule.
@@ -33,7 +43,6 @@ impl<'r> Source<'r> {
                 Some(Source {
                     rules: entries.zip(rules).collect(),
                     constants: constants.into(),
-                    tables: Some(tables),
                     registers: tables.registers,
                     natives: None,
                 })
@@ -41,7 +50,6 @@ impl<'r> Source<'r> {
             Origin::Loaded { rules, constants, registers, natives } => Some(Source {
                 rules: rules.into(),
                 constants: constants.into(),
-                tables: None,
                 registers,
                 natives: Some(natives),
             }),

@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use drr_compiler::Word;
-use drr_compiler::description::SourceRule;
+use drr_compiler::description::{Place, Progress, SourceRule};
 use drr_compiler::index::Rank;
+use drr_compiler::pattern::{ConstId, Constant};
+use drr_compiler::{NONE, Word};
 
-use super::Source;
+use super::{Meaning, Position, Source};
+use crate::def::{OpDef, OpKind};
 use crate::driver::operand_traits;
 use crate::ir::{Ix, Slot};
 use crate::rewrite::{Linked, Machine, Matcher, Overrides};
-use crate::{Context, Module, Op, Refusal, RewriteError, RuleSet};
+use crate::{AttrId, Context, Module, Op, Refusal, RewriteError, RuleSet, TypeId};
 
 /// Rules that are linked to a context, for tools that try them one at a time.
 pub struct Trial<'r> {
@@ -34,16 +36,21 @@ pub struct TrialRule<'t> {
 /// What a rule did.
 pub(super) enum Tried {
     Fired,
-    /// With the last step of rewriting that it noted.
-    Declined(Option<usize>),
+    /// With where its rewriting gave up, if it has Rust code and got that far.
+    Declined(Option<Progress>),
     Refused(Refusal),
 }
 
 impl TrialRule<'_> {
-    /// The file, line and column at which it is written.
-    pub fn position(&self) -> Option<String> {
-        let (_, rule) = self.written.filter(|(_, rule)| rule.line > 0)?;
-        Some(format!("{}:{}:{}", rule.file.escape_debug(), rule.line, rule.column))
+    /// Where it is written.
+    pub fn position(&self) -> Option<Position> {
+        let (_, rule) = self.written?;
+        self.position_of(Place { line: rule.line, column: rule.column })
+    }
+
+    pub(super) fn position_of(&self, Place { line, column }: Place) -> Option<Position> {
+        let (_, rule) = self.written.filter(|_| line > 0)?;
+        Some(Position { file: rule.file.clone(), line, column })
     }
 }
 
@@ -83,6 +90,31 @@ impl<'r> Trial<'r> {
         })
     }
 
+    /// What a constant in the rule's pattern stands for.
+    pub fn meaning<'t>(&self, rule: TrialRule<'t>, id: ConstId) -> Meaning<'t> {
+        let word = rule.constants[id.0 as usize];
+        let meaning = rule.written.and_then(|(source, _)| match &source.constants[id.0 as usize] {
+            Constant::Op(name) => Some(Meaning::Op(name)),
+            Constant::String(_) | Constant::Attr(_) => AttrId::from_raw(word).map(Meaning::Attr),
+            Constant::Type(_) => TypeId::from_raw(word).map(Meaning::Type),
+            Constant::Constraint(_) => {
+                Some(Meaning::Constraint(self.linked.constraints[word as usize]))
+            }
+            Constant::Word(_) | Constant::ConstantOp(_) => None,
+        });
+        meaning.unwrap_or(Meaning::Other)
+    }
+
+    /// The declared op at which a rule in plain Rust starts, if it names one.
+    pub fn sole_root(&self, cx: &Context, rule: TrialRule<'_>) -> Option<&'static OpDef> {
+        let set = self.linked.entries[rule.rank as usize].0 as usize;
+        self.sources[set].is_none().then_some(())?;
+        let alone = Linked::new(cx, &self.sets[set..=set], &Overrides::new()).ok()?;
+        let mut roots = (0..cx.registry().len() as Word).filter(|kind| alone.kind(*kind).is_root);
+        let root = roots.next().filter(|_| roots.next().is_none())?;
+        cx.registry().def(OpKind::from_raw(root))
+    }
+
     /// The module of `op` as the rule leaves it, or `None` if the rule does not match there.
     ///
     /// # Errors
@@ -102,18 +134,14 @@ impl<'r> Trial<'r> {
             |_| (),
             |machine, ()| {
                 let mut frame = self.linked.frames[set as usize].clone();
-                machine.reach(u32::MAX);
+                machine.declined(NONE);
                 // A matcher may rely on what the index has tested.
                 let fired = candidates(machine, op.ix).contains(&rule.rank)
                     && self.sets[set as usize].apply(entry, machine, &mut frame, op.ix.0);
                 match machine.refusal.take() {
                     Some(refusal) => Tried::Refused(refusal),
                     None if fired => Tried::Fired,
-                    None => Tried::Declined(
-                        Some(machine.reached.get())
-                            .filter(|step| *step != u32::MAX)
-                            .map(|step| step as usize),
-                    ),
+                    None => Tried::Declined(Progress::from_word(machine.reached.get())),
                 }
             },
         )

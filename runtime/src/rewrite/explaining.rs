@@ -8,10 +8,10 @@ use super::{Machine, Refusal};
 use crate::ir::Flags;
 
 impl Machine<'_> {
-    /// Notes the step of rewriting that a rule with Rust code is about to take, since nothing else can replay that.
-    #[inline(always)]
-    pub fn reach(&self, step: u32) {
-        self.reached.set(step);
+    /// Notes the `Progress` at which a rule with Rust code gave up, since nothing else can replay that.
+    #[inline]
+    pub fn declined(&self, progress: Word) {
+        self.reached.set(progress);
     }
 
     /// What a commit would object to.

@@ -26,7 +26,7 @@ pub struct Machine<'c> {
     /// How much of the table of fusions was there before this rewrite.
     fusions_before: usize,
     pub(crate) refusal: Option<Refusal>,
-    /// See [`Machine::reach`].
+    /// See [`Machine::declined`].
     pub(crate) reached: Cell<u32>,
     pub(crate) effects: Effects,
     pub(crate) dominance: Dominance,

@@ -3,6 +3,7 @@
 mod wire;
 
 use crate::pattern::{Constant, Rule};
+use crate::{NONE, Word};
 
 use wire::Wire;
 
@@ -28,6 +29,65 @@ pub struct SourceRule {
     pub column: u32,
     /// The number and the source text of each native function that it calls.
     pub natives: Vec<(u32, String)>,
+    /// Where its parts are in that file.
+    pub layout: Layout,
+}
+
+/// A line and a column, each counting from one. The default is no place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[expect(missing_docs, reason = "described above")]
+pub struct Place {
+    pub line: u32,
+    pub column: u32,
+}
+
+/// Where the parts of a rule are written.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Layout {
+    /// The place of each test in its pattern, in preorder.
+    pub tests: Vec<Place>,
+    /// Its native code: each condition of a guard, and each other piece whole.
+    pub snippets: Vec<Snippet>,
+    /// Where its result starts.
+    pub result: Place,
+}
+
+/// A piece of native code.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Snippet {
+    /// The function that it is in.
+    pub function: u32,
+    /// Its source text.
+    pub text: String,
+    /// Where that starts.
+    pub place: Place,
+    /// What it calls the function's first arguments.
+    pub inputs: Vec<String>,
+}
+
+/// How far the rewriting of a rule with Rust code has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// The position of a step in the plan's rewriting.
+    pub step: usize,
+    /// The position of a condition in that step's code.
+    pub condition: usize,
+}
+
+impl Progress {
+    const CONDITION_BITS: u32 = 12;
+
+    /// As generated code holds it.
+    pub fn to_word(self) -> Word {
+        let last = (1 << Self::CONDITION_BITS) - 1;
+        (self.step << Self::CONDITION_BITS | self.condition.min(last)) as Word
+    }
+
+    /// The reverse, unless the word is [`NONE`].
+    pub fn from_word(word: Word) -> Option<Progress> {
+        let (step, condition) = (word >> Self::CONDITION_BITS, word % (1 << Self::CONDITION_BITS));
+        (word != NONE).then_some(Progress { step: step as usize, condition: condition as usize })
+    }
 }
 
 impl SourceRule {
@@ -70,9 +130,20 @@ mod tests {
         })));
         rule.define(Sort::Attr, Expr::Int(-1, ty));
         let natives = vec![(7, "a + b".to_owned())];
+        let place = Place { line: 9, column: 300 };
+        let snippet =
+            Snippet { function: 7, text: "a".to_owned(), place, inputs: vec!["a".to_owned()] };
+        let layout = Layout { tests: vec![place], snippets: vec![snippet], result: place };
         let description = Description {
             constants: vec![Constant::Word(u32::MAX), Constant::Op("a.b".to_owned())],
-            rules: vec![SourceRule { rule, file: "x.rs".to_owned(), line: 9, column: 5, natives }],
+            rules: vec![SourceRule {
+                rule,
+                file: "x.rs".to_owned(),
+                line: 9,
+                column: 5,
+                natives,
+                layout,
+            }],
         };
         let bytes = description.encode();
         assert_eq!(Description::decode(&bytes), Some(description));

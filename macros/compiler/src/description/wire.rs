@@ -1,6 +1,6 @@
 //! The encoding: every number is a LEB128, a list starts with its length, and an enum with its variant's position.
 
-use super::{Description, SourceRule};
+use super::{Description, Layout, Place, Snippet, SourceRule};
 use crate::pattern::{
     Action, AttrKey, Build, Checks, ConstId, Constant, Count, Declared, Expr, ListPat, NativeCall,
     OpPat, Part, Pat, Piece, Rule, Sort, Var,
@@ -143,7 +143,10 @@ macro_rules! derive_wire {
 
 derive_wire! {
     struct Description { constants, rules }
-    struct SourceRule { rule, file, line, column, natives }
+    struct SourceRule { rule, file, line, column, natives, layout }
+    struct Layout { tests, snippets, result }
+    struct Place { line, column }
+    struct Snippet { function, text, place, inputs }
     struct Rule { name, benefit, vars, roots, actions, checks, looks_around }
     struct OpPat { name, operand_count, result_count, operands, either, attributes, regions, successors }
     struct ListPat { front, rest, back, any_order }

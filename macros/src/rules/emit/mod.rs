@@ -1,11 +1,11 @@
 //! The code that `rules!` expands to: each struct, its tables, and its matcher or bytecode.
 
 mod declaration;
+mod describe;
 mod native;
 mod steps;
 
 use drr_compiler::bytecode::{Assembler, Routine};
-use drr_compiler::description::{Description, SourceRule};
 use drr_compiler::summary::Summary;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote};
@@ -60,7 +60,7 @@ pub fn set(scope: &Scope<'_>, structs: &[Struct], set: &mut Set<'_>) -> TokenStr
         .zip(&back_ends)
         .map(|(it, back_end)| implementation(scope, it, back_end, set));
     let (constants, description) =
-        (set.pool.makers(), Literal::byte_string(&description(set).encode()));
+        (set.pool.makers(), Literal::byte_string(&describe::set(set).encode()));
     // Naming each op as the rules spell it lets an editor follow it. Unused imports would take rustc quadratic time.
     let mentions = scope.dialects.iter().map(|dialect| {
         let path = dialect.path;
@@ -89,22 +89,6 @@ pub fn set(scope: &Scope<'_>, structs: &[Struct], set: &mut Set<'_>) -> TokenStr
             const __DRR_DESCRIPTION: &[u8] = #description;
             #(#impls)*
         };
-    }
-}
-
-fn description(set: &Set<'_>) -> Description {
-    let describe = |rule: &Lowered<'_>| {
-        // Outside a compiler, as in this crate's tests, spans have no place.
-        let span = proc_macro::is_available().then(|| rule.source.name.span().unwrap());
-        let (file, line, column) = span
-            .map(|span| (span.file(), span.line() as u32, span.column() as u32))
-            .unwrap_or_default();
-        let natives = (0..).zip(rule.natives.iter().map(native::text)).collect();
-        SourceRule { rule: rule.model.clone(), file, line, column, natives }
-    };
-    Description {
-        constants: set.pool.constants.as_slice().to_vec(),
-        rules: set.rules.iter().map(describe).collect(),
     }
 }
 

@@ -4,6 +4,7 @@
 //! outcome into something that borrows nothing. Pieces that read nothing new run together right after the guard, in
 //! a block that ends before any building.
 
+use drr_compiler::description::Progress;
 use drr_compiler::plan::{Arg, Does, Reg, Step};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -17,18 +18,14 @@ use crate::tokens::placed;
 
 /// The user's code in a native, on its own.
 pub fn tokens(native: &Native) -> TokenStream {
-    let guard = |conditions: &[Condition]| {
-        let parts = conditions.iter().map(|Condition { pattern, expr }| match pattern {
-            Some(pattern) => quote!(let #pattern = #expr),
-            None => expr.clone(),
-        });
-        quote!(#(#parts)&&*)
-    };
     match &native.code {
         Code::Check(conditions, outputs) if conditions.is_empty() => {
             outputs.iter().map(|it| it.value.clone()).collect()
         }
-        Code::Check(conditions, _) | Code::Guard(conditions) => guard(conditions),
+        Code::Check(conditions, _) | Code::Guard(conditions) => {
+            let tests = conditions.iter().map(test);
+            quote!(#(#tests)&&*)
+        }
         Code::Helper(function, args) => quote!(#function(#(#args),*)),
         Code::Item(index, _) => quote!(item(#index)),
         Code::Let(_, expr)
@@ -40,8 +37,10 @@ pub fn tokens(native: &Native) -> TokenStream {
     }
 }
 
-pub fn text(native: &Native) -> String {
-    tokens(native).to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+/// A condition as it stands after `if`.
+pub fn test(Condition { pattern, expr }: &Condition) -> TokenStream {
+    let Some(pattern) = pattern else { return expr.clone() };
+    quote!(let #pattern = #expr)
 }
 
 fn slot(index: usize) -> Ident {
@@ -52,15 +51,6 @@ fn slot(index: usize) -> Ident {
 fn private(function: TokenStream, expr: &TokenStream, extra: Option<TokenStream>) -> TokenStream {
     let function = placed(quote!(__drr::#function), |_| expr.span());
     quote_spanned!(expr.span()=> #function(#expr, #extra))
-}
-
-/// `body` where the conditions hold. Elsewhere the match is declined.
-fn provided(conditions: &[Condition], body: TokenStream) -> TokenStream {
-    conditions.iter().rev().fold(body, |body, Condition { pattern, expr }| {
-        let test =
-            pattern.as_ref().map_or_else(|| expr.clone(), |pattern| quote!(let #pattern = #expr));
-        quote!(if #test { #body } else { return ::core::option::Option::None })
-    })
 }
 
 /// One native call of the plan.
@@ -91,14 +81,22 @@ impl<'a> Speller<'a> {
         })
     }
 
-    /// Tells the machine which step comes next, so that a failure can be explained.
-    fn reach(&self, step: &Step) -> TokenStream {
-        let (m, steps) = (&self.machine, &self.rule.plan.rewriting);
-        let index = steps.element_offset(step).unwrap_or_default() as u32;
-        match &step.does {
-            Does::Call(primitive, ..) if !primitive.signature().can_fail => TokenStream::new(),
-            _ => quote!(#m.reach(#index);),
+    /// Notes which step comes next, and which condition in it.
+    fn reach(&self, step: &Step, condition: usize) -> TokenStream {
+        if matches!(&step.does, Does::Call(primitive, ..) if !primitive.signature().can_fail) {
+            return TokenStream::new();
         }
+        let step = self.rule.plan.rewriting.element_offset(step).unwrap_or_default();
+        let (progress, word) = (local("progress"), Progress { step, condition }.to_word());
+        quote!(#progress = #word;)
+    }
+
+    /// `body` where the conditions hold. Elsewhere the match is declined.
+    fn provided(&self, step: &Step, conditions: &[Condition], body: TokenStream) -> TokenStream {
+        conditions.iter().enumerate().rev().fold(body, |body, (at, condition)| {
+            let (reach, test) = ((at > 0).then(|| self.reach(step, at)), test(condition));
+            quote!(#reach if #test { #body } else { return ::core::option::Option::None })
+        })
     }
 
     pub fn native_body(&self) -> TokenStream {
@@ -124,7 +122,7 @@ impl<'a> Speller<'a> {
             if early.iter().any(defines) { name.to_token_stream() } else { self.carry(name) }
         };
         let (early, kept) = (
-            early.iter().flat_map(|call| [self.reach(call.step), self.evaluate(call)]),
+            early.iter().flat_map(|call| [self.reach(call.step, 0), self.evaluate(call)]),
             carried.iter().map(keep),
         );
         let in_order = steps.iter().map(|step| match self.native_call(step) {
@@ -137,7 +135,8 @@ impl<'a> Speller<'a> {
         for call in calls.iter().rev() {
             body = match &call.native.code {
                 Code::Guard(conditions) => {
-                    let (views, body) = (self.views(call), provided(conditions, body));
+                    let (views, body) =
+                        (self.views(call), self.provided(call.step, conditions, body));
                     let (names, slots): (Vec<_>, Vec<_>) =
                         call.native.slots.iter().map(|(name, at)| (name, slot(*at))).unzip();
                     quote!(#views #(let #names = #slots?;)* #body)
@@ -147,9 +146,9 @@ impl<'a> Speller<'a> {
                 }
                 _ => continue,
             };
-            body = self.reach(call.step).into_iter().chain(body).collect();
+            body = self.reach(call.step, 0).into_iter().chain(body).collect();
         }
-        let reached = steps.iter().map(|step| self.reach(step));
+        let reached = steps.iter().map(|step| self.reach(step, 0));
         let (krate, slots, all) = (self.krate, (0..self.rule.slots).map(slot), local("all"));
         quote! {
             #[allow(unused_imports)]
@@ -185,7 +184,8 @@ impl<'a> Speller<'a> {
             };
             quote!(let #given #(: #ty)* = #value; #store)
         });
-        let (views, body) = (self.views(call), provided(conditions, quote!(#(#stores)*)));
+        let (views, body) =
+            (self.views(call), self.provided(call.step, conditions, quote!(#(#stores)*)));
         let (names, slots): (Vec<_>, Vec<_>) =
             call.native.slots.iter().map(|(name, at)| (name, slot(*at))).unzip();
         let taken = quote!(#(#[allow(unused_variables)] let #names = ::core::clone::Clone::clone(#slots.as_ref()?);)*);

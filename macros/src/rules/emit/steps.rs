@@ -88,6 +88,9 @@ impl<'a> Speller<'a> {
     }
 
     /// A method for all of the rewrite, with the rule's Rust code in it.
+    ///
+    /// That code may leave by `?`, so it runs in a closure. Once this is inlined, the notes of its progress are
+    /// constants on the ways out, and the one store that explaining needs is made only by a rule that declines.
     pub fn rewriting_method(&self, name: &Ident) -> TokenStream {
         let (krate, m, k, source) = (self.krate, &self.machine, local("k"), self.rule.source);
         let code: TokenStream = self.rule.natives.iter().map(super::native::tokens).collect();
@@ -97,14 +100,17 @@ impl<'a> Speller<'a> {
         let registers = self.rule.plan.handed_over().into_iter().map(register);
         let (lints, declared, body) =
             (&source.options.lints, self.declare(&self.rule.plan.rewriting), self.native_body());
+        let (progress, outcome) = (local("progress"), local("outcome"));
         quote! {
             #(#lints)*
             #[allow(irrefutable_let_patterns, non_upper_case_globals, unreachable_patterns)]
             fn #name(&#this, #m: &mut #krate::__private::Machine<'_>, #k: &[u32], #(#registers: u32),*) -> ::core::option::Option<()> {
                 #[allow(unused_variables)]
                 let #cx = #m.context();
-                #declared
-                #body
+                let mut #progress = 0;
+                let #outcome = (|| -> ::core::option::Option<()> { #declared #body })();
+                if let ::core::option::Option::None = #outcome { #m.declined(#progress) }
+                #outcome
             }
         }
     }

@@ -36,9 +36,14 @@ pub use floats::{Floats, Relaxed};
 pub use integers::Integers;
 pub use regions::Regions;
 
-/// The rules for `arith` that keep every defined result, but for the payload of a NaN.
-pub fn exact_arith() -> impl RuleSet {
-    (Integers, Floats, Comparisons, Casts)
+/// The rules for `arith`. They keep every defined result, but for the payload of a NaN and what fast-math flags allow.
+pub fn arith() -> impl RuleSet {
+    (Integers, Floats, Comparisons, Casts, Relaxed)
+}
+
+/// Every set in this module: what `drr-opt --canonicalize` runs.
+pub fn all() -> impl RuleSet {
+    (arith(), Branches, Regions, Calls)
 }
 
 fn ids<'a>(values: impl IntoIterator<Item = Value<'a>>) -> Vec<ValueId> {
@@ -56,9 +61,4 @@ fn select_each(
         builder.build_value(crate::arith::Select::build(builder.context(), condition, a, b))
     };
     if_true.as_ref().iter().zip(if_false.as_ref()).map(select).collect()
-}
-
-/// Every set in this module: what `drr-opt --canonicalize` runs.
-pub fn all() -> impl RuleSet {
-    (exact_arith(), Relaxed, Branches, Regions, Calls)
 }

@@ -1,7 +1,7 @@
 //! One `pdl.pattern` as a rule.
 
 use drr::{Op, Value, ValueId};
-use drr_compiler::description::SourceRule;
+use drr_compiler::description::{Layout, SourceRule};
 use drr_compiler::pattern::{Checks, Rule, Var};
 use drr_compiler::plan::{Does, Plan, PlanError};
 use drr_compiler::summary::Summary;
@@ -84,7 +84,9 @@ pub(super) fn load<'m>(loader: &mut Loader<'m>, pattern: pdl::Pattern<'m>) -> Lo
         _ => None,
     });
     let natives = natives.collect();
-    loader.written.push((entry, SourceRule { rule, file, line, column, natives }));
+    loader
+        .written
+        .push((entry, SourceRule { rule, file, line, column, natives, layout: Layout::default() }));
     Ok(())
 }
 

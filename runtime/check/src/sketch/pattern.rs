@@ -1,62 +1,17 @@
 //! Turning a rule's pattern into the outlines of programs that it may match.
 
-use drr::def::{Arity, GroupDef, OpDef, TypeRule};
-use drr::rewrite::Constant;
-use drr::{AttrId, Context, Type, TypeId};
-use drr_compiler::pattern::{Action, AttrKey, ConstId, OpPat, Part, Pat, Rule, Var};
+use drr::def::{Arity, GroupDef, OpDef};
+use drr::inspect::Meaning;
+use drr::{Context, Type};
+use drr_compiler::pattern::{Action, AttrKey, ConstId, Count, OpPat, Part, Pat, Rule, Var};
 use drr_dialects::arith;
 
+use super::{Fixed, Hole, Op, Sketch, is_flat};
 use crate::choices::Choices;
-use crate::typing::{Slot, Slots};
+use crate::typing::Slot;
 
 /// The most items that a variadic group gets beyond those that the pattern names.
 const MOST_OTHERS: usize = 3;
-
-/// A program whose types, and the attributes that the pattern leaves open, are yet to be chosen.
-#[derive(Default)]
-pub struct Sketch {
-    /// Each comes after those whose results it uses. The rule starts at `root`.
-    pub ops: Vec<Op>,
-    pub root: usize,
-    /// The type of each value.
-    pub values: Vec<Slot>,
-    pub arguments: Vec<usize>,
-    pub returned: Vec<usize>,
-    pub holes: Vec<Hole>,
-    pub slots: Slots,
-    /// The addresses of the alternatives that it follows.
-    pub alternatives: Vec<usize>,
-    /// It differs from another in what seldom matters, such as the order of commutative operands.
-    pub is_variation: bool,
-}
-
-pub struct Op {
-    pub def: &'static OpDef,
-    /// By group.
-    pub operands: Vec<Vec<usize>>,
-    pub results: Vec<usize>,
-    /// Names, each with its hole.
-    pub attributes: Vec<(&'static str, usize)>,
-}
-
-/// An attribute to choose.
-#[derive(Clone, Default)]
-pub struct Hole {
-    /// The field that it must suit.
-    pub field: Option<(&'static OpDef, usize)>,
-    /// For the value of a constant, its type.
-    pub ty: Option<Slot>,
-    /// Whether it must be there, or must not.
-    pub present: Option<bool>,
-    pub fixed: Option<Fixed>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Fixed {
-    Attr(AttrId),
-    Int(i128),
-    Float(f64),
-}
 
 /// What a name stands for.
 #[derive(Clone)]
@@ -67,13 +22,12 @@ enum Bound {
     Type(Slot),
 }
 
-/// Why there is no sketch, as a report puts it.
-pub type Obstacle = String;
-type Drawn<T> = Result<T, Obstacle>;
+/// The error is why there is no sketch, as a report puts it.
+pub type Drawn<T> = Result<T, String>;
 
 struct Artist<'a> {
     cx: &'a Context,
-    constants: &'static [Constant],
+    meaning: &'a dyn Fn(ConstId) -> Meaning<'a>,
     rule: &'a Rule,
     choices: &'a mut Choices,
     sketch: Sketch,
@@ -83,15 +37,15 @@ struct Artist<'a> {
 }
 
 /// The sketch that `choices` select.
-pub fn draw(
-    cx: &Context,
-    constants: &'static [Constant],
-    rule: &Rule,
-    choices: &mut Choices,
+pub fn from_pattern<'a>(
+    cx: &'a Context,
+    meaning: &'a dyn Fn(ConstId) -> Meaning<'a>,
+    rule: &'a Rule,
+    choices: &'a mut Choices,
 ) -> Drawn<Sketch> {
     let (bound, constant_op) = (vec![None; rule.vars.len()], arith::Constant::DEF);
     let mut artist =
-        Artist { cx, constants, rule, choices, sketch: Sketch::default(), bound, constant_op };
+        Artist { cx, meaning, rule, choices, sketch: Sketch::default(), bound, constant_op };
     let mut observed = Vec::new();
     for root in &rule.roots {
         let parts = artist.conjuncts(root);
@@ -106,6 +60,13 @@ pub fn draw(
             observed.push(op);
         }
     }
+    // Rust code may edit a matched op in place, which its other users would see.
+    if rule.looks_around && rule.checks.is_some() && artist.choices.pick(2) == 1 {
+        artist.sketch.is_variation = true;
+        artist.sketch.returned =
+            artist.sketch.ops.iter().flat_map(|op| op.results.clone()).collect();
+        return Ok(artist.sketch);
+    }
     for op in observed {
         // Rules may apply only where some results are unused.
         let results = artist.sketch.ops[op].results.clone();
@@ -114,6 +75,15 @@ pub fn draw(
         artist.sketch.returned.extend(used);
     }
     Ok(artist.sketch)
+}
+
+/// The sketch that `choices` select of one op alone, for a rule of which only the root is known.
+pub fn from_root(cx: &Context, def: &'static OpDef, choices: &mut Choices) -> Drawn<Sketch> {
+    let operands = (0..def.operands.len() as u32).map(|at| (Part::Group(at), Pat::Any)).collect();
+    let root = OpPat { name: Some(ConstId(0)), operands, ..OpPat::default() };
+    let roots = vec![Pat::Op(Box::new(root))];
+    let rule = Rule { roots, checks: None, looks_around: true, ..Rule::new(String::new()) };
+    from_pattern(cx, &|_| Meaning::Op(def.name), &rule, choices)
 }
 
 impl Artist<'_> {
@@ -139,26 +109,12 @@ impl Artist<'_> {
         names(parts).for_each(|var| _ = self.bound[var.0 as usize].get_or_insert(to.clone()));
     }
 
-    fn constant(&self, id: ConstId) -> Option<Constant> {
-        self.constants.get(id.0 as usize).copied()
-    }
-
-    fn new_value(&mut self, ty: Slot) -> usize {
-        self.sketch.values.push(ty);
-        self.sketch.values.len() - 1
-    }
-
-    fn new_hole(&mut self, hole: Hole) -> usize {
-        self.sketch.holes.push(hole);
-        self.sketch.holes.len() - 1
-    }
-
     fn op(&mut self, parts: &[&Pat]) -> Drawn<usize> {
         let shape =
             parts.iter().find_map(|pat| if let Pat::Op(op) = pat { Some(op) } else { None });
         let op = match (self.earlier(parts), shape) {
             (Some(Bound::Op(op)), _) => op,
-            (_, Some(shape)) => self.declared(shape)?,
+            (_, Some(shape)) => self.shaped(shape)?,
             _ => self.constant_op(&[]),
         };
         self.bind(parts, &Bound::Op(op));
@@ -180,46 +136,84 @@ impl Artist<'_> {
 
     fn results(&self, op: usize, part: Part) -> Vec<usize> {
         let Op { def, results, .. } = &self.sketch.ops[op];
-        match group_of(def.results, part) {
-            Some(group) => results.get(group).copied().into_iter().collect(),
+        let position = match (def, part) {
+            (Some(def), _) => group_of(def.results, part),
+            (None, Part::At(index)) => Some(index as usize),
+            (None, _) => None,
+        };
+        match position {
+            Some(at) => results.get(at).copied().into_iter().collect(),
             None => results.clone(),
         }
     }
 
-    fn declared(&mut self, pat: &OpPat) -> Drawn<usize> {
-        let def = match pat.name.and_then(|name| self.constant(name)) {
-            Some(Constant::Op(def)) if def.eval.is_some() || def.constant.is_some() => def,
-            Some(Constant::Op(def)) => return Err(format!("`{}` has no `eval`", def.name)),
-            Some(Constant::Undeclared(name)) => {
-                return Err(format!("`{}` has no `eval`", name.escape_debug()));
-            }
-            _ => return Err("its pattern does not name an op".to_owned()),
+    fn shaped(&mut self, pat: &OpPat) -> Drawn<usize> {
+        let Some(Meaning::Op(name)) = pat.name.map(self.meaning) else {
+            return Err("its pattern does not name an op".to_owned());
         };
-        if !def.regions.is_empty() || !def.successors.is_empty() {
-            return Err(format!("`{}` has regions or successors", def.name));
+        let registry = self.cx.registry();
+        match registry.find(name).and_then(|kind| registry.def(kind)) {
+            Some(def) if is_flat(def) => self.declared(def, pat),
+            Some(def) => Err(format!("`{}` has regions or successors", def.name)),
+            None => self.undeclared(name, pat),
         }
-        let operands = self.operands(def, pat)?;
+    }
 
+    fn declared(&mut self, def: &'static OpDef, pat: &OpPat) -> Drawn<usize> {
+        let operands = self.operands(def, pat)?;
         let mut attributes = Vec::new();
         for (index, field) in def.fields.iter().enumerate() {
-            if ![def.operand_segments, def.result_segments].contains(&Some(index)) {
+            if let Some(hole) = self.sketch.field_hole(def, index) {
                 let key = AttrKey::Field(index as u32);
                 let given = pat.attributes.iter().find(|(other, _)| *other == key);
                 let parts = self.conjuncts(given.map_or(&Pat::Any, |(_, pat)| pat));
-                let ty = (def.constant == Some(index)).then(|| self.sketch.slots.fresh());
-                let hole = Hole { field: Some((def, index)), ty, ..Hole::default() };
-                attributes.push((field.name, self.attribute(&parts, hole)));
+                attributes.push((field.name.to_owned(), self.attribute(&parts, hole)));
             }
         }
+        attributes.extend(self.named_attributes(pat));
+        Ok(self.sketch.add_declared(self.cx, def, operands, attributes))
+    }
+
+    /// Such an op cannot be run, but the set must still settle on it.
+    fn undeclared(&mut self, name: &str, pat: &OpPat) -> Drawn<usize> {
+        let mut operands = Vec::new();
+        for (part, inner) in &pat.operands {
+            let arity = if part.is_list() { Arity::Variadic } else { Arity::One };
+            operands.push(self.nested(inner, arity)?);
+        }
+        let attributes = self.named_attributes(pat);
+        let count = match pat.result_count {
+            Count::Exactly(count) => count,
+            Count::AtLeast(count) => count.max(1),
+            Count::Any => 1,
+        };
+        let result = |_| {
+            let ty = self.sketch.slots.fresh();
+            self.sketch.new_value(ty)
+        };
+        let results = (0..count).map(result).collect();
+        self.sketch.ops.push(Op {
+            name: name.to_owned(),
+            def: None,
+            operands,
+            results,
+            attributes,
+        });
+        Ok(self.sketch.ops.len() - 1)
+    }
+
+    fn named_attributes(&mut self, pat: &OpPat) -> Vec<(String, usize)> {
+        let mut attributes = Vec::new();
         for (key, inner) in &pat.attributes {
             if let AttrKey::Named(name) = key
-                && let Some(Constant::String(name)) = self.constant(*name)
+                && let Meaning::Attr(name) = (self.meaning)(*name)
+                && let Some(name) = self.cx.attr(name).as_str()
             {
                 let parts = self.conjuncts(inner);
-                attributes.push((name, self.attribute(&parts, Hole::default())));
+                attributes.push((name.to_owned(), self.attribute(&parts, Hole::default())));
             }
         }
-        Ok(self.add_op(Op { def, operands, results: Vec::new(), attributes }))
+        attributes
     }
 
     fn operands(&mut self, def: &'static OpDef, pat: &OpPat) -> Drawn<Vec<Vec<usize>>> {
@@ -244,50 +238,11 @@ impl Artist<'_> {
         Ok(groups)
     }
 
-    /// Gives an op its results, and its values the types that its signature asks for.
-    fn add_op(&mut self, mut op: Op) -> usize {
-        let def = op.def;
-        let params: Vec<Slot> =
-            def.params.iter().map(|bound| self.sketch.slots.meeting(self.cx, bound)).collect();
-        let slot_of = |sketch: &mut Sketch, group: &GroupDef| match group.ty {
-            TypeRule::In(ref set) => sketch.slots.meeting(self.cx, set),
-            TypeRule::Param(index) => params[index],
-            TypeRule::ElementOf(index) => {
-                sketch.slots.derived(params[index], |ty| ty.element_type())
-            }
-            TypeRule::BoolLike(index) => sketch.slots.derived(params[index], bool_like),
-            TypeRule::TypeOf(field) => {
-                let hole = op.attributes.iter().find(|(name, _)| *name == def.fields[field].name);
-                let Some(&(_, hole)) = hole else { return sketch.slots.fresh() };
-                *sketch.holes[hole].ty.get_or_insert_with(|| sketch.slots.fresh())
-            }
-        };
-        for (group, values) in def.operands.iter().zip(&op.operands) {
-            for value in values {
-                let slot = slot_of(&mut self.sketch, group);
-                self.sketch.slots.unify(slot, self.sketch.values[*value]);
-            }
-        }
-        for group in def.results {
-            let slot = slot_of(&mut self.sketch, group);
-            op.results.push(self.sketch.values.len());
-            self.sketch.values.push(slot);
-        }
-        self.sketch.ops.push(op);
-        self.sketch.ops.len() - 1
-    }
-
     fn constant_op(&mut self, value: &[&Pat]) -> usize {
-        let (def, ty) = (self.constant_op, Some(self.sketch.slots.fresh()));
-        let index = def.constant.unwrap_or_default();
-        let hole = self.attribute(value, Hole { field: Some((def, index)), ty, ..Hole::default() });
-        let attributes = vec![(def.fields[index].name, hole)];
-        let op = self.add_op(Op { def, operands: Vec::new(), results: Vec::new(), attributes });
-        if let (Some(ty), [result]) = (self.sketch.holes[hole].ty, &self.sketch.ops[op].results[..])
-        {
-            self.sketch.slots.unify(ty, self.sketch.values[*result]);
-        }
-        op
+        let (def, index) = (self.constant_op, self.constant_op.constant.unwrap_or_default());
+        let hole = self.sketch.field_hole(def, index).unwrap_or_default();
+        let attributes = vec![(def.fields[index].name.to_owned(), self.attribute(value, hole))];
+        self.sketch.add_declared(self.cx, def, Vec::new(), attributes)
     }
 
     fn group(&mut self, parts: &[&Pat], arity: Arity) -> Drawn<Vec<usize>> {
@@ -354,12 +309,7 @@ impl Artist<'_> {
                 self.constant_op(&[]);
                 self.sketch.values.len() - 1
             }
-            _ => {
-                let ty = self.sketch.slots.fresh();
-                let value = self.new_value(ty);
-                self.sketch.arguments.push(value);
-                value
-            }
+            _ => self.sketch.new_argument(),
         }
     }
 
@@ -381,9 +331,9 @@ impl Artist<'_> {
         self.bind(&parts, &Bound::Type(slot));
         for pat in parts {
             let (Pat::Equals(id) | Pat::Satisfies(id)) = pat else { continue };
-            match self.constant(*id) {
-                Some(Constant::Type(make)) => self.sketch.slots.fix(slot, make(self.cx)),
-                Some(Constant::Constraint(accepts)) => self.sketch.slots.require(slot, accepts),
+            match (self.meaning)(*id) {
+                Meaning::Type(ty) => self.sketch.slots.fix(slot, ty),
+                Meaning::Constraint(accepts) => self.sketch.slots.require(slot, accepts),
                 _ => {}
             }
         }
@@ -396,7 +346,7 @@ impl Artist<'_> {
                 let inner = self.conjuncts(inner);
                 return self.attribute(&inner, Hole { present: Some(true), ..fresh });
             }
-            _ => self.new_hole(fresh),
+            _ => self.sketch.new_hole(fresh),
         };
         self.narrow(hole, parts);
         hole
@@ -412,13 +362,11 @@ impl Artist<'_> {
                     let inner = self.conjuncts(inner);
                     self.narrow(hole, &inner);
                 }
-                (Pat::Equals(id), _) => {
-                    let attr = match self.constant(*id) {
-                        Some(Constant::Attr(_, make)) => make(self.cx),
-                        Some(Constant::String(text)) => Some(self.cx.string_attr(text).id()),
-                        _ => None,
-                    };
-                    self.sketch.holes[hole].fixed = attr.map(Fixed::Attr);
+                (Pat::Equals(id), slot) if let Meaning::Attr(attr) = (self.meaning)(*id) => {
+                    self.sketch.holes[hole].fixed = Some(Fixed::Attr(attr));
+                    if let Some((slot, ty)) = slot.zip(self.cx.attr(attr).ty()) {
+                        self.sketch.slots.fix(slot, ty.id());
+                    }
                 }
                 (Pat::Int(value), ty) => {
                     self.sketch.holes[hole].fixed = value.map(Fixed::Int);
@@ -441,10 +389,6 @@ fn names<'p>(parts: &'p [&Pat]) -> impl Iterator<Item = Var> + use<'p> {
 
 fn holds_floats(ty: Type<'_>) -> bool {
     ty.element_type().is_float()
-}
-
-fn bool_like(ty: Type<'_>) -> Type<'_> {
-    ty.with_element(TypeId::I1)
 }
 
 /// The declared group that a part stands for, or `None` if it spans them all.

@@ -1,8 +1,13 @@
 //! `drr-check` finds unsound rules of many kinds, and passes their sound counterparts.
 
+mod floats;
+mod integers;
+mod other_rules;
+mod settling;
+
 use drr::eval::{Datum, Fault, Outcome};
 use drr::{Context, RuleSet};
-use drr_check::{Error, Failure, Problem, Verdict, check, check_with};
+use drr_check::{Error, Failure, Problem, Report, Verdict, check, check_with};
 use drr_dialects::arith::{FastMath, IntPredicate, Overflow};
 
 fn failures(rules: impl RuleSet) -> (Vec<Failure>, String) {
@@ -10,6 +15,24 @@ fn failures(rules: impl RuleSet) -> (Vec<Failure>, String) {
         Err(Error::Failed { failures, report }) => (failures, report.to_string()),
         other => panic!("expected failures, got {other:?}"),
     }
+}
+
+/// Asserts that each rule whose name starts with `bad_` is shown to be wrong, and that each other one passes.
+fn sorts(rules: impl RuleSet) {
+    sorts_outcome(check(&Context::new(), rules));
+}
+
+fn sorts_outcome(outcome: Result<Report, Error>) {
+    let Err(Error::Failed { failures, report }) = outcome else {
+        panic!("expected failures, got {outcome:?}")
+    };
+    for failure in failures {
+        let is_wrong =
+            matches!(failure.problem, Problem::Differs { .. } | Problem::NewLiberty { .. });
+        assert!(is_wrong && failure.rule.starts_with("bad_"), "{failure}\n{report:#}");
+    }
+    let missed = report.rules().any(|(name, _)| name.starts_with("bad_"));
+    assert!(!missed && report.not_checked().is_empty(), "{report:#}");
 }
 
 drr::rules! {
@@ -79,24 +102,6 @@ fn passes_sound_rules() {
 drr::rules! {
     use drr_dialects::arith::*;
 
-    struct Seesaw;
-
-    rule to_shift: MulI(x, Int(c)) if let Some(n) = c.exact_log2() => ShLI(x, Int(n));
-    rule to_product: ShLI(x, Int(n)) => MulI(x, Int(n.with_bits(1) << n));
-    rule bystander: SubI(x, x) => 0;
-}
-
-#[test]
-fn names_rules_that_undo_each_other() {
-    let (failures, others) = failures(Seesaw);
-    let cycle = Problem::Cycle(vec!["to_shift".to_owned(), "to_product".to_owned()]);
-    assert_eq!(failures.iter().map(|it| &it.problem).collect::<Vec<_>>(), [&cycle]);
-    assert_eq!(others, "1 passed, 0 not checked");
-}
-
-drr::rules! {
-    use drr_dialects::arith::*;
-
     struct OutOfReach;
 
     rule opaque: "demo.copy"(x) => x;
@@ -129,11 +134,8 @@ fn tries_the_programs_that_it_is_given() {
 
 #[test]
 fn passes_every_shipped_arith_rule() {
-    let report = check(&Context::new(), drr_dialects::canonical::exact_arith()).unwrap();
+    let report = check(&Context::new(), drr_dialects::canonical::arith()).unwrap();
     assert!(report.passed() > 0 && report.not_checked().is_empty(), "{report}");
-
-    let relaxed = check(&Context::new(), drr_dialects::canonical::Relaxed).unwrap();
-    assert_eq!(relaxed.not_checked(), ["skip_rounding"], "only it needs `contract`: {relaxed}");
 }
 
 drr::dialect! {
@@ -144,6 +146,11 @@ drr::dialect! {
         op Scale<T: IntLike>(input: T) { by: i64 } -> T;
         #[pure, eval(flip)]
         op Flip<T: Tensor<f32>>(input: T) -> T;
+        #[pure, eval(|op: Clamp<'_>, x: drr::Int| if op.side() == calc::Side::Low { x.smax(0) } else { x.smin(0) })]
+        op Clamp<T: Integer>(input: T) { side: Side } -> T;
+        #[pure, eval(|_: drr::Int| Err::<drr::Int, _>(Fault::Unknown))]
+        op Oracle<T: Integer>(input: T) -> T;
+        enum Side { Low, High }
     }
 }
 
@@ -178,6 +185,8 @@ drr::rules! {
     rule bad_scale: Scale(x) { by } if by <= 1 => x;
     rule flip_twice: Flip(Flip(x)) => x;
     rule bad_flip: Flip(x) => x;
+    rule clamp_twice: Clamp(inner @ Clamp(_) { side }) { side } => inner;
+    rule bad_clamp_sides: Clamp(inner @ Clamp(_)) => inner;
     rule bad_second_root: q @ DivUI(x, y), r @ RemSI(x, y) => {
         let t = DivSI(x, y);
         replace q with t;
@@ -193,8 +202,17 @@ drr::rules! {
 
 #[test]
 fn checks_other_dialects_and_several_roots() {
-    let (failures, others) = failures(Mixed);
-    assert!(failures.iter().all(|it| it.rule.starts_with("bad_")), "{others}");
-    assert!(failures.iter().all(|it| matches!(it.problem, Problem::Differs { .. })), "{others}");
-    assert_eq!(others, "3 passed, 0 not checked");
+    sorts(Mixed);
+}
+
+#[test]
+fn an_eval_that_only_passes_poison_on_checks_nothing() {
+    drr::rules! {
+        use self::calc::*;
+
+        struct Guess;
+
+        rule guess: Oracle(x) => x;
+    }
+    assert_eq!(check(&Context::new(), Guess).unwrap().not_checked(), ["guess"]);
 }

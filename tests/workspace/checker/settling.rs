@@ -1,0 +1,95 @@
+//! Sets that never settle.
+
+use drr::RuleSet;
+use drr_check::Problem;
+
+fn problems(rules: impl RuleSet) -> Vec<Problem> {
+    super::failures(rules).0.into_iter().map(|failure| failure.problem).collect()
+}
+
+fn names(rules: &[&str]) -> Vec<String> {
+    rules.iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn two_rules_that_undo_each_other() {
+    drr::rules! {
+        use drr_dialects::arith::*;
+
+        struct Seesaw;
+
+        rule to_shift: MulI(x, Int(c)) if let Some(n) = c.exact_log2() => ShLI(x, Int(n));
+        rule to_product: ShLI(x, Int(n)) => MulI(x, Int(n.with_bits(1) << n));
+        rule bystander: SubI(x, x) => 0;
+    }
+    let (failures, others) = super::failures(Seesaw);
+    assert_eq!((failures.len(), others.as_str()), (1, "1 passed, 0 not checked"));
+    insta::assert_snapshot!(failures[0]);
+}
+
+#[test]
+fn three_rules_are_named_in_the_order_that_they_fire() {
+    drr::rules! {
+        use drr_dialects::arith::*;
+
+        struct Round;
+
+        rule to_difference: XOrI(x, -1) => SubI(-1, x);
+        rule to_complement: AddI(MulI(x, -1), -1) => XOrI(x, -1);
+        rule to_sum: SubI(-1, x) => AddI(MulI(x, -1), -1);
+    }
+    assert_eq!(
+        problems(Round),
+        [Problem::Cycle(names(&["to_complement", "to_difference", "to_sum"]))]
+    );
+}
+
+#[test]
+fn a_cycle_for_one_constant() {
+    drr::rules! {
+        use drr_dialects::arith::*;
+
+        struct Rare;
+
+        rule to_sum: SubI(x, Int(c)) if !c.is_zero() => AddI(x, Int(-c));
+        rule to_difference: AddI(x: i32, Int(c)) if c.to_i128() == -2048 => SubI(x, Int(-c));
+    }
+    assert!(matches!(&problems(Rare)[..], [Problem::Cycle(rules)] if rules.len() == 2));
+}
+
+#[test]
+fn growth_without_a_cycle() {
+    drr::rules! {
+        use drr_dialects::arith::*;
+
+        struct Spread;
+
+        rule spread: AddI(x, y) if x != y => SubI(AddI(x, MulI(y, 3)), MulI(y, 2));
+    }
+    assert_eq!(problems(Spread), [Problem::Growth(names(&["spread"]))]);
+}
+
+drr::dialect! {
+    pub mod plain {
+        #[pure]
+        op Up<T: Tensor>(input: T) { axis: i64 } -> T;
+        #[pure]
+        op Down<T: Tensor>(input: T) { axis: i64 } -> T;
+    }
+}
+
+#[test]
+fn ops_need_no_eval_to_show_a_cycle() {
+    drr::rules! {
+        use self::plain::*;
+
+        struct Opaque;
+
+        rule lower: Up(x) { axis } => Down(x) { axis };
+        rule raise: Down(x) { axis } if axis == 1 => Up(x) { axis };
+        rule ping: "demo.ping"(x): t => "demo.pong"(x): t;
+        rule pong: "demo.pong"(x): t => "demo.ping"(x): t;
+    }
+    let cycles = [names(&["lower", "raise"]), names(&["ping", "pong"])];
+    assert_eq!(problems(Opaque), cycles.map(Problem::Cycle));
+}
