@@ -22,6 +22,7 @@ enum Shape {
 pub(super) struct AffineNode {
     shape: Shape,
     has_dim: bool,
+    divisor: u64,
 }
 
 /// An operator in an affine expression. `a - b` is `a + b * -1`.
@@ -48,17 +49,6 @@ impl AffineOp {
             Self::Mod => "mod",
             Self::FloorDiv => "floordiv",
             Self::CeilDiv => "ceildiv",
-        }
-    }
-
-    fn fold(self, a: i64, b: i64) -> Option<i64> {
-        match self {
-            Self::Add => a.checked_add(b),
-            Self::Mul => a.checked_mul(b),
-            _ if b < 1 => None,
-            Self::Mod => Some(a.rem_euclid(b)),
-            Self::FloorDiv => Some(a.div_euclid(b)),
-            Self::CeilDiv => Some(a.div_euclid(b) + i64::from(a % b != 0)),
         }
     }
 }
@@ -93,7 +83,7 @@ pub enum AffineKind<'c> {
 
 impl<'c> AffineExpr<'c> {
     fn node(self) -> AffineNode {
-        let zero = AffineNode { shape: Shape::Constant(0), has_dim: false };
+        let zero = AffineNode { shape: Shape::Constant(0), has_dim: false, divisor: 0 };
         self.cx.storage().affine.get(self.id.0).copied().unwrap_or(zero)
     }
 
@@ -132,36 +122,26 @@ impl<'c> AffineExpr<'c> {
         }
     }
 
-    /// `self op rhs`, with constants folded and moved to the right, and identities dropped.
-    #[must_use]
-    pub fn combine(self, op: AffineOp, rhs: Self) -> Self {
-        use AffineOp::{Add, CeilDiv, FloorDiv, Mod, Mul};
-        let (cx, lhs) = (self.cx, self);
-        let plain = |op, lhs: Self, rhs: Self| {
-            cx.affine(Shape::Binary(op, lhs.id, rhs.id), lhs.has_dim() || rhs.has_dim())
-        };
-        let commutes = matches!(op, Add | Mul);
-        match (lhs.as_constant(), rhs.as_constant()) {
-            (Some(a), Some(b)) => {
-                op.fold(a, b).map_or_else(|| plain(op, lhs, rhs), |value| cx.affine_constant(value))
-            }
-            (Some(_), None) if commutes => rhs.combine(op, lhs),
-            _ if commutes && !lhs.has_dim() && rhs.has_dim() => rhs.combine(op, lhs),
-            (_, Some(0)) if op == Add => lhs,
-            (_, Some(0)) if op == Mul => rhs,
-            (_, Some(1)) if matches!(op, Mul | FloorDiv | CeilDiv) => lhs,
-            (_, Some(1)) if op == Mod => cx.affine_constant(0),
-            (_, Some(b)) if commutes && let Some((x, a)) = lhs.split_constant(op) => {
-                match op.fold(a, b) {
-                    Some(0) if op == Add => x,
-                    Some(1) if op == Mul => x,
-                    Some(value) => plain(op, x, cx.affine_constant(value)),
-                    None => plain(op, lhs, rhs),
-                }
-            }
-            _ => plain(op, lhs, rhs),
-        }
+    /// A number that divides each of its values.
+    pub(super) fn known_divisor(self) -> u64 {
+        self.node().divisor
     }
+
+    /// `self op rhs`, as it is.
+    pub(super) fn plain(self, op: AffineOp, rhs: Self) -> Self {
+        let (left, right) = (self.known_divisor(), rhs.known_divisor());
+        let divisor = match op {
+            AffineOp::Add | AffineOp::Mod => gcd(left, right),
+            AffineOp::Mul => left.checked_mul(right).unwrap_or(left),
+            _ if rhs.as_constant().is_some() && left.checked_rem(right) == Some(0) => left / right,
+            _ => 1,
+        };
+        self.cx.affine(Shape::Binary(op, self.id, rhs.id), self.has_dim() || rhs.has_dim(), divisor)
+    }
+}
+
+fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 /// `affine_map<(d0)[s0] -> (d0 + s0)>`
@@ -230,29 +210,29 @@ impl<'c> Attribute<'c> {
 
 /// Affine expressions, maps and sets.
 impl Context {
-    fn affine(&self, shape: Shape, has_dim: bool) -> AffineExpr<'_> {
+    fn affine(&self, shape: Shape, has_dim: bool, divisor: u64) -> AffineExpr<'_> {
         let table = &self.storage().affine;
         let index = table.intern(
             shape,
             |node, shape| node.shape == *shape,
-            |shape| AffineNode { shape, has_dim },
+            |shape| AffineNode { shape, has_dim, divisor },
         );
         AffineExpr { cx: self, id: AffineId(index) }
     }
 
     /// The dimension `index`.
     pub fn affine_dim(&self, index: u32) -> AffineExpr<'_> {
-        self.affine(Shape::Dim(index), true)
+        self.affine(Shape::Dim(index), true, 1)
     }
 
     /// The symbol `index`.
     pub fn affine_symbol(&self, index: u32) -> AffineExpr<'_> {
-        self.affine(Shape::Symbol(index), false)
+        self.affine(Shape::Symbol(index), false, 1)
     }
 
     /// A constant.
     pub fn affine_constant(&self, value: i64) -> AffineExpr<'_> {
-        self.affine(Shape::Constant(value), false)
+        self.affine(Shape::Constant(value), false, value.unsigned_abs())
     }
 
     /// A map with that many dimensions and symbols.

@@ -4,6 +4,7 @@
 //! [`Attribute`]) pairs a handle with its [`Context`](crate::Context) to read it, and the context makes new ones.
 
 mod affine;
+mod affine_algebra;
 mod array;
 mod attributes;
 mod dense;

@@ -37,6 +37,14 @@ fn attributes_print_as_mlir_prints_them() {
             "affine_map<(i, j)[n] -> (2 * i + 3, i - j * 3, -(i + n), 4 mod 3)>",
             "affine_map<(d0, d1)[s0] -> (d0 * 2 + 3, d0 - d1 * 3, -(d0 + s0), 1)>",
         ),
+        (
+            "affine_map<(i, j)[n] -> (i * 4 mod 2, j + i, i + 2 + j, i + i * 2, i * 2 * n, i - i floordiv 4 * 4)>",
+            "affine_map<(d0, d1)[s0] -> (0, d0 + d1, d0 + d1 + 2, d0 * 3, (d0 * s0) * 2, d0 mod 4)>",
+        ),
+        (
+            "affine_map<(i, j) -> ((i * 8 + j) floordiv 4, (i * 8 + j) mod 4, i mod 8 mod 2, i * 6 ceildiv 3, 7 floordiv -2)>",
+            "affine_map<(d0, d1) -> (d0 * 2 + d1 floordiv 4, d1 mod 4, d0 mod 2, d0 * 2, -4)>",
+        ),
         ("affine_set<(i) : (i <= 5, i == 3)>", "affine_set<(d0) : (-d0 + 5 >= 0, d0 - 3 == 0)>"),
         ("memref<4 x ? x f32, strided<[?, 1], offset: 0>, 0>", "memref<4x?xf32, strided<[?, 1]>>"),
         ("memref<0xf32, affine_map<(i) -> (i)>, 1>", "memref<0xf32, 1>"),
