@@ -6,6 +6,8 @@ use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 const MAX_DEPTH: usize = 256;
 /// A level of brackets takes about as much stack as this many operators.
 const BRACKET_DEPTH: usize = 4;
+/// A level of generic arguments takes more.
+const ANGLE_DEPTH: usize = 7;
 
 /// Refuses input whose syntax tree could be deep enough to overflow the stack.
 pub fn check_depth(tokens: &TokenStream) -> syn::Result<()> {
@@ -14,7 +16,7 @@ pub fn check_depth(tokens: &TokenStream) -> syn::Result<()> {
         let mut chain = Chain::default();
         for token in tokens {
             chain.advance(&token);
-            let depth = outer + chain.operators + chain.open_angles * BRACKET_DEPTH;
+            let depth = outer + chain.operators + chain.open_angles * (ANGLE_DEPTH - 1);
             if depth > MAX_DEPTH {
                 let brackets = MAX_DEPTH / BRACKET_DEPTH;
                 let message = format!(

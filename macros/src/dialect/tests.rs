@@ -62,7 +62,7 @@ fn nesting_is_expanded_or_refused_on_a_small_stack() {
         ("f::<A<", ">>"),
     ];
     let check = move || {
-        for depth in [5, 24, 49, 60, 120, 240, 1000] {
+        for depth in [5, 17, 24, 34, 49, 60, 120, 240, 1000] {
             let defaults = expressions.map(|(open, close)| {
                 format!("op A {{ a: i64 = {} }};", nest(open, "x", close, depth))
             });

@@ -201,7 +201,14 @@ impl<'s> Scope<'s> {
                     || did_you_mean(&name, &known),
                     |it| format!("; did you mean `{it}`?"),
                 );
-                format!("unknown op or pattern `{name}`{hint}")
+                let last = name.rsplit("::").next().unwrap_or_default();
+                if hint.is_empty() && last.len() > 1 && !last.contains(char::is_lowercase) {
+                    format!(
+                        "unknown op or pattern `{name}`; a Rust constant goes in `Int(..)` or `Float(..)`"
+                    )
+                } else {
+                    format!("unknown op or pattern `{name}`{hint}")
+                }
             }
         };
         Err(syn::Error::new_spanned(path, message))

@@ -18,6 +18,12 @@ drr::rules! {
     for (A, B) in [(AddI, SubI), (SubI)] {}
     pattern lower(x) = AddI(x, x);
     pattern Unused(x, y) = AddI(x, x);
+
+    rule AddI(x, 0) => x;
+    rule range: AddI(x, Int(1..=3)) => x;
+    rule rest: "a.b"(x, others..) => x;
+    rule constant: AddI(x, u8::MAX) => x;
+    rule twice: AddI(x, y) { overflow: _, "overflowFlags": _ } => SubI(x, y) { overflow: Nsw, "overflowFlags": Nuw };
 }
 
 fn main() {}

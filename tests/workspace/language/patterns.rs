@@ -275,3 +275,20 @@ fn several_roots_are_joined_by_a_value() {
         "test.use"(%p#1) : (i32) -> ()  "test.use"(%p#0) : (i32) -> ()"#;
     check_text(Static, Bytecode, &format!("{cos}\n{sin}"), fused);
 }
+
+#[test]
+fn a_rust_constant_matches_by_value() {
+    const LIMIT: i64 = 7;
+    both! {
+        rule limit: SubI(x, Int(LIMIT | u8::MAX)) => x;
+        rule epsilon: SubF(x, Float(c @ f64::EPSILON)) => AddF(x, Float(-c));
+    }
+    rewrites! {
+        "subi(x, 7)" => "x",
+        "subi(x, 8)",
+        "subi(h, -1:i8)" => "h",
+        "subi(x, -1)",
+        "subf(f, 2.220446049250313e-16:f32)" => "addf(f, -2.220446049250313e-16:f32)",
+        "subf(f, 0.5:f32)",
+    }
+}

@@ -304,12 +304,32 @@ impl<'s> Lowerer<'s, '_> {
                     Pat::Equals(self.attr_constant(Some(field), &case, pat.span))
                 })
             }
+            PatKind::Call(call)
+                if let (Some(path), View::Checked("view_int" | "view_float")) =
+                    (self.rust_constant_in(call), &subject.view) =>
+            {
+                let (var, value) =
+                    (self.rule.var(Sort::Attr), Ident::new("constant", Span::mixed_site()));
+                let condition =
+                    Condition { pattern: None, expr: quote_spanned!(pat.span=> #value == #path) };
+                Pat::all([
+                    Pat::Var(var),
+                    self.check_on(var, value, subject.view.clone(), condition, Vec::new()),
+                ])
+            }
             PatKind::Call(_) if self.is_op(pat, 0) => {
                 self.error(pat.span, "expected an attribute, but this matches a value");
                 self.skip(pat, env)
             }
             _ => self.wrong_pattern(pat, env, &Subject::Attr(subject.clone())),
         }
+    }
+
+    /// The path of a pattern that is nothing but a path, and names no op.
+    fn rust_constant_in<'c>(&self, call: &'c CallPat) -> Option<&'c syn::Path> {
+        let Head::Path(path) = &call.head else { return None };
+        (call.args.is_none() && call.fields.is_empty() && self.scope.op(path).is_err())
+            .then_some(path)
     }
 
     pub(super) fn attr_constant(

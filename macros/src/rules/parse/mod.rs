@@ -142,8 +142,12 @@ fn pattern_header(input: ParseStream<'_>) -> syn::Result<(NamedPattern, TokenStr
 fn rule(input: ParseStream<'_>, outer: &Options, inputs: &Inputs) -> syn::Result<Rule> {
     let options = options::parse(input, outer)?;
     input.parse::<Ident>()?;
-    let name = input.parse()?;
-    input.parse::<Token![:]>()?;
+    if !input.peek2(Token![:]) {
+        return Err(
+            input.error("expected a name and a colon, as in `rule name: pattern => result;`")
+        );
+    }
+    let (name, _): (Ident, Token![:]) = (input.parse()?, input.parse()?);
     let mut roots = vec![pattern::pattern(input, inputs)?];
     while input.parse::<Option<Token![,]>>()?.is_some() {
         roots.push(pattern::pattern(input, inputs)?);

@@ -44,6 +44,12 @@ fn bound(input: ParseStream<'_>, inputs: &Inputs) -> syn::Result<Pat> {
         });
     }
     let mut pat = primary(input, inputs)?;
+    if input.peek(Token![..]) {
+        return Err(input.error(match pat.kind {
+PatKind::Name(_) => "the rest of a list is named with `name @ ..`",
+_ => "a range can only match a field; for a constant, write a guard such as `if c.ult(8)`",
+}));
+    }
     if is_dot(input) {
         input.parse::<Token![.]>()?;
         pat = Pat { span: pat.span, kind: PatKind::Member(Box::new(pat), input.parse()?) };
