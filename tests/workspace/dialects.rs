@@ -73,6 +73,14 @@ drr::dialect! {
         op Apply(callee: Function, arguments: [Any]) -> (status: i1, outputs: [Any]);
         #[format = "$padding $layout ($ty^)? attr-dict"]
         op Stripped { padding: toy::Padding, layout: toy::Layout, ty: Option<Buffer> };
+        #[infer(copies), format = "$input `by` $count attr-dict `:` type($input)"]
+        op Copies(input: Any) { count: usize } -> [Any];
+        #[infer(|op: Peel<'_>| [op.input().ty(); 3]), format = "$input attr-dict `:` type($input)"]
+        op Peel<T>(input: T) -> (head: T, tail: [T]);
+        #[infer(|op: Curious<'_>| [op.last().ty(), op.input().ty(), op.input().ty()])]
+        op Curious(input: Any) -> (first: Any, others: [Any], last: Any);
+        #[format = "(`from` $start^ `to` $end)? attr-dict"]
+        op Span(start: Option<i1>, end: Option<i1>);
     }
 }
 
@@ -114,6 +122,10 @@ fn add(a: Float, b: Float) -> Float {
 fn transposed(op: toy::Transpose<'_>) -> Option<Type<'_>> {
     let ty = op.input().ty();
     Some(ty.with_shape(ty.shape()?.iter().rev().copied().collect::<Vec<_>>()))
+}
+
+fn copies(op: extra::Copies<'_>) -> Vec<Type<'_>> {
+    vec![op.input().ty(); op.count()]
 }
 
 fn same_rank(op: toy::Concat<'_>) -> bool {
@@ -220,6 +232,26 @@ fn builders_infer_types_and_fill_in_sizes() {
 }
 
 #[test]
+fn an_infer_function_sees_results_of_type_none() {
+    let mut module = parse("").unwrap();
+    let (cx, end) = (module.context().clone(), At::End(module.body().unwrap().id()));
+    let input = module.walk().find_map(|op| op.result(3)).unwrap().id();
+    let op = module.build(end, extra::Curious::build(&cx, input)).unwrap();
+    let types: Vec<TypeId> = module.op(op).unwrap().results().map(|it| it.ty().id()).collect();
+    assert_eq!(types, [TypeId::NONE, TypeId::I1, TypeId::I1]);
+}
+
+#[test]
+fn parameters_must_suit_their_declaration() {
+    let (cx, def) = (context(), toy::Layout::DEF);
+    let order = Some(cx.i64_array(&[0]).id());
+    assert_eq!(def.make_attr(&cx, &[order, None]).unwrap().to_string(), "#toy.layout<order = [0]>");
+    for params in [&[][..], &[order], &[None, None], &[order, order], &[order, None, None]] {
+        assert!(def.make_attr(&cx, params).is_none());
+    }
+}
+
+#[test]
 fn types_and_attributes_read_back() {
     let cx = context();
     for text in [
@@ -261,6 +293,10 @@ fn formats_read_back() {
         "x.try finally {\n    \"test.last\"() : () -> ()\n  } try {\n    x.end {note}\n  }",
         "%1:2 = x.apply %0#5, %0#3 : (() -> (), i1) -> (i1, f32)",
         "%1 = x.wait %2, %2\n  %2 = x.wait %1",
+        "%1:2 = x.copies %0#3 by 2 : i1",
+        "x.copies %0#3 by 0 : i1",
+        "%1:3 = x.peel %0#3 : i1",
+        "x.span from  to %0#3",
         "x.stripped same <order = [0]> !x.buffer<i1, read>",
     ] {
         let text = format!(

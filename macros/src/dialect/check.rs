@@ -300,7 +300,9 @@ fn check_enum(ident: &Ident, body: &mut Enum, flags: bool, errors: &mut Diagnost
 
 fn term_value(term: &CaseTerm, earlier: &[(String, u64)]) -> syn::Result<u64> {
     match term {
-        CaseTerm::Number(number) => number.base10_parse(),
+        CaseTerm::Number(number) => number
+            .base10_parse()
+            .map_err(|_| syn::Error::new(number.span(), "the value of a case must fit a `u64`")),
         CaseTerm::Case(ident) => earlier
             .iter()
             .find(|(name, _)| ident == name)

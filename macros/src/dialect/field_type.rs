@@ -38,6 +38,9 @@ impl Parse for FieldType {
         if peek_word(input, "Option") {
             return Err(input.error("only a whole field can be optional"));
         }
+        if peek_word(input, "str") {
+            return Err(input.error("text is written `String`"));
+        }
         if peek_word(input, "Vec") {
             return Err(input.error("a list is written `[T]`"));
         }

@@ -165,16 +165,9 @@ impl Types<'_> {
                     "the type parameter `{ident}` must stand alone, or in `ElementOf` or `BoolLike`"
                 );
                 self.errors.error(ident.span(), message);
-            } else if ident == "String" || ident == "bool" || ident == "Type" {
-                let advice =
-                    if ident == "bool" { "the type is `i1`" } else { "attributes go in braces" };
-                let is_declared = self.scope.keyword(path) == Some(Keyword::Type);
-                if !is_declared {
-                    self.errors.error(
-                        ident.span(),
-                        format!("`{ident}` is not a type of values; {advice}"),
-                    );
-                }
+            } else if let Some(advice) = advice_on_non_type(ident, self.scope.keyword(path)) {
+                self.errors
+                    .error(ident.span(), format!("`{ident}` is not a type of values; {advice}"));
             }
             let module = Ident::new_raw(&plain_name(&self.scope.module), ident.span());
             (self.scope.keyword(path)? == Keyword::Type)
@@ -182,6 +175,23 @@ impl Types<'_> {
         });
         syntax.shape_in(&self.scope.name)
     }
+}
+
+/// What was probably meant, if `ident` is known not to be a constraint. `declared` is the item of that name.
+fn advice_on_non_type(ident: &Ident, declared: Option<Keyword>) -> Option<&'static str> {
+    Some(match (declared, ident.to_string().as_str()) {
+        (Some(Keyword::Type), _) => return None,
+        (Some(Keyword::Enum | Keyword::Flags | Keyword::Attr), _) | (_, "String" | "Type") => {
+            "attributes go in braces"
+        }
+        (_, "bool") => "the type is `i1`",
+        (_, "usize" | "isize") => "the type is `index`",
+        (_, "u8" | "u16" | "u32" | "u64" | "u128") => "unsigned types are written as in `ui32`",
+        (_, "tensor" | "vector" | "memref") => {
+            "try a constraint such as `Tensor<f32>`, and `verify` for its sizes"
+        }
+        _ => return None,
+    })
 }
 
 fn check_params_are_used(op: &Op, shape: &OpShape, errors: &mut Diagnostics) {
@@ -303,5 +313,5 @@ pub fn check_format(
             (&scope.formats[find("`const`", ident, &names, errors)?].1, ident.span())
         }
     };
-    signature_is_sound.then(|| format::compile(&text.value(), span, shape, errors))
+    signature_is_sound.then(|| format::compile(&text.value(), span, shape, errors))?
 }

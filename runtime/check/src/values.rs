@@ -170,8 +170,8 @@ impl<'c> Values<'c> {
             Spelling::Keywords(cases) => enum_values(cases).map(|it| cases.write(cx, it)).collect(),
             Spelling::Parametric(def) => match def().params {
                 [only] if matches!(only.spelling, Spelling::Keywords(_)) => {
-                    let wrap = |case: AttrId| cx.dialect_attr(def(), &[case]).id();
-                    self.spelled(only.spelling).into_iter().map(wrap).collect()
+                    let wrap = |case: AttrId| Some(def().make_attr(cx, &[Some(case)])?.id());
+                    self.spelled(only.spelling).into_iter().filter_map(wrap).collect()
                 }
                 _ => Vec::new(),
             },

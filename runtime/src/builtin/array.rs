@@ -67,22 +67,26 @@ impl<'c> DenseArray<'c> {
 
     /// Each element as an attribute of its own.
     pub fn iter(self) -> impl ExactSizeIterator<Item = Attribute<'c>> + Clone + use<'c> {
+        self.words.chunks(self.stride()).map(move |words| self.decode(words))
+    }
+
+    /// The element at `index`.
+    pub fn element(self, index: usize) -> Option<Attribute<'c>> {
+        Some(self.decode(self.words.chunks(self.stride()).nth(index)?))
+    }
+
+    fn decode(self, words: &[i64]) -> Attribute<'c> {
         let cx = self.context();
-        self.words.chunks(self.stride()).map(move |words| {
-            let wide = || {
-                let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-                cx.wide_int_attr(self.element, &bytes)
-            };
-            let bits = words
-                .iter()
-                .take(2)
-                .rev()
-                .fold(0, |bits, &word| bits << 64 | u128::from(word as u64));
-            (words.len() > 2)
-                .then(wide)
-                .flatten()
-                .unwrap_or_else(|| cx.number_from_bits(self.element, bits))
-        })
+        let wide = || {
+            let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+            cx.wide_int_attr(self.element, &bytes)
+        };
+        let bits =
+            words.iter().take(2).rev().fold(0, |bits, &word| bits << 64 | u128::from(word as u64));
+        (words.len() > 2)
+            .then(wide)
+            .flatten()
+            .unwrap_or_else(|| cx.number_from_bits(self.element, bits))
     }
 }
 

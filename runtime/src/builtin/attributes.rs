@@ -363,8 +363,12 @@ impl Context {
         self.intern_attr(AttrData::Distinct { identity, label, value })
     }
 
-    /// An attribute that a dialect declares.
-    pub fn dialect_attr(&self, def: &'static ParametricDef, params: &[AttrId]) -> Attribute<'_> {
+    /// An attribute that a dialect declares. The parameters must suit `def`.
+    pub(crate) fn dialect_attr(
+        &self,
+        def: &'static ParametricDef,
+        params: &[AttrId],
+    ) -> Attribute<'_> {
         self.intern_attr(AttrData::Dialect(def, params.into()))
     }
 

@@ -408,8 +408,8 @@ impl Context {
         })
     }
 
-    /// A type that a dialect declares.
-    pub fn dialect_type(&self, def: &'static ParametricDef, params: &[AttrId]) -> Type<'_> {
+    /// A type that a dialect declares. The parameters must suit `def`.
+    pub(crate) fn dialect_type(&self, def: &'static ParametricDef, params: &[AttrId]) -> Type<'_> {
         self.intern_type(TypeData::Dialect(def, params.into()))
     }
 

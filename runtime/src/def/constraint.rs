@@ -107,6 +107,7 @@ pub type FloatLike = Like<Float>;
 pub type BoolLike = Like<Signless<1>>;
 
 /// What the macros spell `A | B`.
+#[doc(hidden)]
 pub struct Or<A, B>(PhantomData<(A, B)>);
 
 #[diagnostic::do_not_recommend]

@@ -3,8 +3,10 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+use smallvec::SmallVec;
+
 use super::{FieldDef, OpDef};
-use crate::{AttrId, Attribute, Context, Type, TypeId};
+use crate::{AttrId, Attribute, Attributes, Context, Type, TypeId};
 
 /// Something that names a dialect, such as the `Dialect` struct that `dialect!` emits.
 pub trait Dialect {
@@ -42,6 +44,51 @@ pub struct ParametricDef {
     pub params: &'static [FieldDef],
     /// Whether text spells the parameters as `name = value`, and not by position.
     pub named: bool,
+}
+
+/// Instances are made only here and by the parser, so each has the parameters that its view reads.
+impl ParametricDef {
+    /// The type with these parameters, or `None` if one is missing or has the wrong type.
+    #[doc(hidden)]
+    pub fn make_type<'c>(
+        &'static self,
+        cx: &'c Context,
+        values: &[Option<AttrId>],
+    ) -> Option<Type<'c>> {
+        Some(cx.dialect_type(self, &self.store(cx, values)?))
+    }
+
+    /// The attribute with these parameters, or `None` if one is missing or has the wrong type.
+    #[doc(hidden)]
+    pub fn make_attr<'c>(
+        &'static self,
+        cx: &'c Context,
+        values: &[Option<AttrId>],
+    ) -> Option<Attribute<'c>> {
+        Some(cx.dialect_attr(self, &self.store(cx, values)?))
+    }
+
+    /// The parameter at `index`, unless it is optional and absent.
+    #[doc(hidden)]
+    pub fn param<'c>(&self, params: Attributes<'c>, index: usize) -> Option<Attribute<'c>> {
+        let stored = params.get(index)?;
+        if self.params.get(index)?.optional { stored.as_array()?.get(0) } else { Some(stored) }
+    }
+
+    /// Parameters as they are stored, or `None` if one is missing or has the wrong type.
+    pub(super) fn store(
+        &self,
+        cx: &Context,
+        values: &[Option<AttrId>],
+    ) -> Option<SmallVec<[AttrId; 4]>> {
+        let store = |(def, value): (&FieldDef, &Option<AttrId>)| {
+            let value = value.or_else(|| Some(def.default?(cx)));
+            value.is_none_or(|value| (def.accepts)(cx.attr(value))).then_some(())?;
+            if def.optional { Some(cx.array_attr(value).id()) } else { value }
+        };
+        (values.len() == self.params.len())
+            .then(|| self.params.iter().zip(values).map(store).collect())?
+    }
 }
 
 /// An enum or a set of flags, which is stored as an integer.

@@ -52,8 +52,8 @@ impl Bindings {
     }
 }
 
-/// The result types of an op that has all but its results: from its signature, or else its `infer` function.
-pub fn infer_result_types(op: Op<'_>) -> Option<SmallVec<[TypeId; 2]>> {
+/// The result types of an op that has all but its results, if its signature gives them.
+pub(crate) fn implied_result_types(op: Op<'_>) -> Option<SmallVec<[TypeId; 2]>> {
     let def = op.def()?;
     let mut bindings = Bindings::new(def);
     for (group, range) in def.operands.iter().zip(def.operand_ranges(op)?) {
@@ -65,9 +65,5 @@ pub fn infer_result_types(op: Op<'_>) -> Option<SmallVec<[TypeId; 2]>> {
         let ty = bindings.implied(op.context(), def, &group.ty, |index| op.field(index))?;
         (group.arity == Arity::One).then_some(ty.id())
     });
-    implied.collect::<Option<_>>().or_else(|| {
-        let infer = def.infer?;
-        crate::verify::check_inputs(op, def).ok()?;
-        infer(op)
-    })
+    implied.collect()
 }

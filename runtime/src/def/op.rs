@@ -34,12 +34,14 @@ pub struct OpDef {
     /// Its variadic and optional groups all have one size.
     pub same_size: bool,
     /// It has single operands and one result, all of its one type parameter, and no regions or successors.
+    #[doc(hidden)]
     pub uniform: bool,
     /// For a constant, the field that holds its value.
     pub constant: Option<usize>,
     /// The names of the ops that it may be directly inside; empty for any.
     pub parents: &'static [&'static str],
     /// The bound of each type parameter.
+    #[doc(hidden)]
     pub params: &'static [TypeSet],
     /// The groups of operands.
     pub operands: &'static [GroupDef],
@@ -52,16 +54,22 @@ pub struct OpDef {
     /// The groups of successors.
     pub successors: &'static [SuccessorDef],
     /// The field that holds the size of each operand group, if counting cannot tell.
+    #[doc(hidden)]
     pub operand_segments: Option<usize>,
     /// The field that holds the size of each result group, if counting cannot tell.
+    #[doc(hidden)]
     pub result_segments: Option<usize>,
     /// Checks what the signature cannot say. It sees only ops that satisfy the signature.
+    #[doc(hidden)]
     pub verify: Option<VerifyHook>,
     /// Gives the result types that the signature leaves open.
+    #[doc(hidden)]
     pub infer: Option<InferHook>,
     /// Computes the results from the operands.
+    #[doc(hidden)]
     pub eval: Option<EvalHook>,
     /// Its custom form.
+    #[doc(hidden)]
     pub syntax: Syntax,
 }
 
@@ -71,6 +79,7 @@ type EvalHook = for<'a> fn(Op<'a>, &[Datum<'a>]) -> Outcome<'a>;
 
 impl OpDef {
     /// An op with no flags, parts or hooks.
+    #[doc(hidden)]
     pub const fn new(name: &'static str, dialect: &'static DialectDef) -> OpDef {
         OpDef {
             name,
@@ -127,6 +136,7 @@ pub struct GroupDef {
     /// How many values it has.
     pub arity: Arity,
     /// The type of each.
+    #[doc(hidden)]
     pub ty: TypeRule,
 }
 
@@ -173,10 +183,13 @@ pub struct FieldDef {
     /// Its type as written.
     pub text: &'static str,
     /// Whether an attribute has that type.
+    #[doc(hidden)]
     pub accepts: fn(Attribute<'_>) -> bool,
     /// Its value where none is given.
+    #[doc(hidden)]
     pub default: Option<fn(&Context) -> AttrId>,
     /// How a custom form spells it.
+    #[doc(hidden)]
     pub spelling: Spelling,
 }
 

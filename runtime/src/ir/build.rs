@@ -265,11 +265,27 @@ impl Module {
     pub(crate) fn add_inferred_results(&mut self, slot: Slot, ix: Ix) -> Result<(), IrError> {
         let op = Op { module: self, arena: self.arena(slot), ix };
         let Some(def) = op.def().filter(|def| !def.results.is_empty()) else { return Ok(()) };
-        let types = def::infer_result_types(op)
-            .ok_or_else(|| IrError::CannotInfer { op: def.name.to_owned() })?;
+        if let Some(types) = def::implied_result_types(op) {
+            types.into_iter().for_each(|ty| _ = self.arena_mut(slot).add_result(ix, ty));
+            return Ok(());
+        }
+        let cannot_infer = || IrError::CannotInfer { op: def.name.to_owned() };
+        let infer = def
+            .infer
+            .filter(|_| crate::verify::check_inputs(op, def).is_ok())
+            .ok_or_else(cannot_infer)?;
+
+        // The function gets a view, whose accessors count on each result that is always there.
+        let required = def.results.iter().filter(|group| group.arity == Arity::One).count();
+        (0..required).for_each(|_| _ = self.arena_mut(slot).add_result(ix, TypeId::NONE));
+        let types =
+            infer(Op { module: self, arena: self.arena(slot), ix }).ok_or_else(cannot_infer)?;
         check_count(def, def.results, "results", types.len())?;
-        for ty in types {
-            self.arena_mut(slot).add_result(ix, ty);
+        let arena = self.arena_mut(slot);
+        for (index, ty) in types.into_iter().enumerate() {
+            let result =
+                if index < required { arena.result(ix, index) } else { arena.add_result(ix, ty) };
+            arena[result].ty = ty;
         }
         Ok(())
     }

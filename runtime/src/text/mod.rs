@@ -15,17 +15,20 @@ mod index;
 mod parse;
 mod print;
 mod resources;
+mod source;
 mod syntax;
 
-pub use diagnostic::{Diagnostic, ParseError, Severity, SourceFile, SyntaxError};
+pub use diagnostic::{Diagnostic, ParseError, Severity, SyntaxError};
 pub use index::{Entity, OpSource, Record, SourceIndex, Span};
 pub use parse::{Argument, OpParser, Operand, Parser, Successor};
 pub(crate) use print::LastingNames;
 pub use print::{OpPrinter, Printed, Printer, RegionStyle};
 pub use resources::{Resource, ResourceValue};
+pub use source::SourceFile;
+#[doc(hidden)]
 pub use syntax::Syntax;
 
-/// The deepest that text may nest regions, and separately the parts of a type or attribute.
+/// The deepest that text may nest regions, counting that of the module around them all, and separately the parts of a type or attribute.
 pub const MAX_NESTING: usize = 1024;
 
 /// The most bits that an integer in text, or an element of dense data, may have.

@@ -28,6 +28,21 @@ drr::dialect! {
     mod second {}
 }
 
+drr::dialect! {
+    mod habits {
+        enum Padding { Same }
+        enum Negative { One = -1 }
+        op Order(input: Any) -> Any { axis: i64 };
+        op Default(input: Any, axis: i64 = 0);
+        op Operands(a: Padding, b: u32, c: usize, d: tensor<f32>);
+        op Text { label: str };
+        #[pure, cfg(all())]
+        op Joined;
+        #[infer(f)]
+        op Segments -> (heads: [Any], tails: [Any]);
+    }
+}
+
 // Nothing more is said about uses of what is already wrong.
 fn uses(op: toy::NoComma<'_>, sound: toy::Sound<'_>) -> bool {
     op.a() == sound.a() && sound.padding() == toy::Padding::Same

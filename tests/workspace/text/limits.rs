@@ -28,12 +28,11 @@ fn nests(depth: usize) -> [String; 9] {
         with_attribute(&nest("tuple<", "i1", ">")),
         with_attribute(&nest("(", "i1", ") -> i1")),
         with_attribute(&format!("loc({})", nest("\"n\"(", "unknown", ")"))),
-        with_attribute(&format!("affine_map<(i) -> ({})>", nest("(", "i", " floordiv 2)"))),
-        with_attribute(&format!(
-            "dense<{}> : tensor<{}2xi8>",
-            nest("[", "[1, 2]", "]"),
-            "1x".repeat(depth)
-        )),
+        format!("module {{ {} }} module {{}}", nest("module {", "", "}")),
+        format!(
+            "module {{ {} }}",
+            nest("module {", "func.func private @f() scf.forall (%i) in (1) {}", "}")
+        ),
     ]
 }
 
@@ -43,6 +42,36 @@ fn a_thousand_levels_are_read_and_printed() {
         nests(1000)
             .iter()
             .for_each(|text| assert_survives(&Module::parse(&context(), text).unwrap()))
+    });
+}
+
+#[test]
+fn what_is_read_at_the_limit_reads_back() {
+    on_small_stack(|| {
+        for kind in 0..nests(0).len() {
+            let mut depths = (1000..=MAX_NESTING).rev();
+            assert_survives(
+                &depths
+                    .find_map(|depth| Module::parse(&context(), &nests(depth)[kind]).ok())
+                    .unwrap(),
+            );
+        }
+    });
+}
+
+#[test]
+fn affine_expressions_and_dense_lists_nest_to_any_depth() {
+    const DEPTH: usize = 20_000;
+    on_small_stack(|| {
+        for value in [
+            format!("affine_map<(i) -> (i{})>", " floordiv 2".repeat(DEPTH)),
+            format!("affine_map<(i) -> ({}i{})>", "-(".repeat(DEPTH), " + 1)".repeat(DEPTH)),
+            format!("affine_map<(i, j) -> (({}i) floordiv 2)>", "i * 2 + j * 2 + ".repeat(DEPTH)),
+            format!("dense<\"0x0102\"> : tensor<{}2xi8>", "1x".repeat(DEPTH)),
+        ] {
+            let printed = Module::parse(&context(), &with_attribute(&value)).unwrap().to_string();
+            Module::parse(&context(), &printed).unwrap();
+        }
     });
 }
 

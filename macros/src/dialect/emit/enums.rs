@@ -40,7 +40,7 @@ impl Emitter<'_> {
                 };
                 let (read, write) = (
                     quote!(attr.params_of(&#attr_def)?.get(0)?),
-                    quote!(cx.dialect_attr(&#attr_def, &[value]).id()),
+                    quote!(#krate::def::support::enum_attr(cx, &#attr_def, value)),
                 );
                 (Some(wrapper), quote!(Parametric(|| &#attr_def)), read, write)
             }

@@ -50,10 +50,14 @@ impl Emitter<'_> {
                 .as_ref()
                 .and_then(|other| self.names.get(&other.to_string()));
             let terminator = option(terminator.map(|name| quote!(#name)));
+            let infers_results = compiled.infers_results;
             format = Some(quote! {
                 #(#checks)*
-                static __DRR_FORMAT: #krate::def::format::Format =
-                    #krate::def::format::Format { elements: #elements, implicit_terminator: #terminator };
+                static __DRR_FORMAT: #krate::def::format::Format = #krate::def::format::Format {
+                    elements: #elements,
+                    implicit_terminator: #terminator,
+                    infers_results: #infers_results,
+                };
             });
             parse = Some(quote!(|parser| __DRR_FORMAT.parse(parser)));
             print = Some(quote!(|printer, op| __DRR_FORMAT.print(printer, op)));

@@ -143,7 +143,7 @@ fn failed(ident: &Ident, keyword: Keyword, errors: Diagnostics) -> Code {
     let lifetime = (!matches!(keyword, Keyword::Enum | Keyword::Flags)).then(|| quote!(<'a>));
     let first = errors.next();
     Code {
-        declaration: quote!(pub type #ident #lifetime = [(); #first]; #(#errors)*),
+        declaration: quote!(#[allow(non_camel_case_types)] pub type #ident #lifetime = [(); #first]; #(#errors)*),
         definition: TokenStream::new(),
     }
 }

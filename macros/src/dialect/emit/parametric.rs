@@ -15,13 +15,13 @@ impl Emitter<'_> {
             true => (
                 quote!(#krate::Type),
                 quote!(#krate::TypeId),
-                quote!(dialect_type),
+                quote!(make_type),
                 format!("The type `!{name}`."),
             ),
             false => (
                 quote!(#krate::Attribute),
                 quote!(#krate::AttrId),
-                quote!(dialect_attr),
+                quote!(make_attr),
                 format!("The attribute `#{name}`."),
             ),
         };
@@ -42,7 +42,7 @@ impl Emitter<'_> {
             false => (quote!(Parametric(|| &#def)), quote!(attr), quote!(self.inner.id())),
         };
         let constraint = is_type.then(|| {
-            let only = option(body.params.is_empty().then(|| quote!(|cx| cx.dialect_type(&#def, &[]).id())));
+            let only = option(body.params.is_empty().then(|| quote!(|cx| #krate::def::support::plain_type(cx, &#def))));
             quote! {
                 #[diagnostic::do_not_recommend]
                 impl #krate::constraint::TypeConstraint for #ident<'_> {
@@ -68,12 +68,12 @@ impl Emitter<'_> {
 
                 /// A view of `inner`, if it is of this kind.
                 pub fn new(inner: #inner<'a>) -> ::core::option::Option<Self> {
-                    #def.accepts(inner.params_of(&#def)?).then_some(Self { inner })
+                    inner.params_of(&#def).map(|_| Self { inner })
                 }
 
                 /// The one with these parameters, or `None` if one does not have its declared type.
                 pub fn get(#cx: &'a #krate::Context, #(#arguments),*) -> ::core::option::Option<Self> {
-                    ::core::option::Option::Some(Self { inner: #cx.#make(&#def, &#def.store(#cx, &[#(#values),*])?) })
+                    Self::new(#def.#make(#cx, &[#(#values),*])?)
                 }
 
                 #(#accessors)*
@@ -97,9 +97,7 @@ impl Emitter<'_> {
                 const SPELLING: #krate::def::Spelling = #krate::def::Spelling::#spelling;
 
                 fn read(attr: #krate::Attribute<'_>) -> ::core::option::Option<#ident<'_>> {
-                    // The parameters were checked when it was made; a recursive one would be checked again and again.
-                    let inner = #unwrap;
-                    inner.params_of(&#def).map(|_| #ident { inner })
+                    #ident::new(#unwrap)
                 }
             }
 

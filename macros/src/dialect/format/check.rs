@@ -1,10 +1,9 @@
 //! Checking that a format says each part of its op once, and that what it prints can be read back.
 
-use super::{Element, Groups, Values};
+use super::{Compiled, Element, Groups, Values};
 use crate::shape::{Arity, Field, Group, OpShape, Presence, TypeExpr};
 
-/// The problems, and the groups whose type is left out in the hope that their Rust constraint allows just one.
-pub fn check(elements: &[Element], op: &OpShape) -> (Vec<String>, Vec<String>) {
+pub fn check(elements: Vec<Element>, op: &OpShape) -> Result<Compiled, Vec<String>> {
     let part = |prefix: &str, name: &str, suffix: &str, arity| Part {
         spelling: format!("{prefix}{name}{suffix}"),
         may_be_absent: arity != Arity::One,
@@ -31,9 +30,15 @@ pub fn check(elements: &[Element], op: &OpShape) -> (Vec<String>, Vec<String>) {
         ],
         problems: Vec::new(),
     };
-    checker.sequence(elements, false, None);
-    let assumed = checker.check_complete();
-    (checker.problems, assumed)
+    checker.sequence(&elements, false, None);
+    let says_results = checker.parts[Kind::ResultType as usize].iter().any(|part| part.is_said);
+    let infers_results = op.has_infer && !says_results;
+    let assumed = checker.check_complete(infers_results);
+    if checker.problems.is_empty() {
+        Ok(Compiled { elements, assumed, infers_results })
+    } else {
+        Err(checker.problems)
+    }
 }
 
 /// The lists of [`Checker::parts`].
@@ -222,7 +227,8 @@ impl Checker<'_> {
         }
     }
 
-    fn check_complete(&mut self) -> Vec<String> {
+    /// Gives [`Compiled::assumed`].
+    fn check_complete(&mut self, infers_results: bool) -> Vec<String> {
         let required = [Kind::Operand, Kind::Region, Kind::Successor]
             .map(|kind| &self.parts[kind as usize][..]);
         let required =
@@ -248,9 +254,8 @@ impl Checker<'_> {
             TypeExpr::TypeOf(field) => self.op.fields[*field].presence != Presence::Optional,
             TypeExpr::Constraint(constraint) => constraint.exact().is_some(),
         };
-        let all_inferred = self.op.has_infer && results.clone().all(|(_, part)| !part.is_said);
         let unknown_results = results.clone().filter(|(group, _)| {
-            !all_inferred && (group.arity != Arity::One || !is_implied(group))
+            !infers_results && (group.arity != Arity::One || !is_implied(group))
         });
         let unknown =
             operands.clone().filter(|(group, _)| !is_implied(group)).chain(unknown_results);

@@ -53,22 +53,19 @@ pub enum Values {
 }
 
 /// A format that has been parsed and checked.
-#[derive(Default)]
+
 pub struct Compiled {
     pub elements: Vec<Element>,
     /// The groups whose type only their Rust constraint can give. rustc has to check that it does.
     pub assumed: Vec<String>,
+    /// It leaves the result types to the op's `infer` function.
+    pub infers_results: bool,
 }
 
 /// Parses and checks a format. Its errors go on `span`, since a part of a string has no span of its own.
-pub fn compile(text: &str, span: Span, op: &OpShape, errors: &mut Diagnostics) -> Compiled {
-    let (compiled, problems) = match parse::parse(text, op) {
-        Ok(elements) => {
-            let (problems, assumed) = check::check(&elements, op);
-            (Compiled { elements, assumed }, problems)
-        }
-        Err(problems) => (Compiled::default(), problems),
-    };
-    problems.into_iter().for_each(|problem| errors.error(span, problem));
+pub fn compile(text: &str, span: Span, op: &OpShape, errors: &mut Diagnostics) -> Option<Compiled> {
+    let compiled = parse::parse(text, op).and_then(|elements| check::check(elements, op));
     compiled
+        .map_err(|problems| problems.iter().for_each(|problem| errors.error(span, problem)))
+        .ok()
 }

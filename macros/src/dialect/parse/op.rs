@@ -88,6 +88,9 @@ pub(super) fn parse_op(
     if input.parse::<Option<Token![->]>>()?.is_some() {
         op.results = parse_results(input, errors)?;
         after_braces = false;
+        if input.peek(token::Brace) {
+            return Err(input.error("fields, regions and successors go before the `->`"));
+        }
     }
     parse_end(input, after_braces)?;
     Ok(op)
@@ -130,6 +133,9 @@ fn parse_values(
         None => parse_label(input)?,
     };
     let (arity, ty) = parse_arity(input, parse_group_type)?;
+    if input.peek(Token![=]) {
+        return Err(input.error("only a field has a default, and fields go in braces"));
+    }
     Ok(Group { docs, ident, arity, ty })
 }
 

@@ -75,7 +75,10 @@ impl<'c, C: AttrConstraint> List<'c, C> {
 
     /// The item at `index`.
     pub fn get(self, index: usize) -> Option<C::View<'c>> {
-        C::read(items(self.attr).nth(index)?)
+        match self.attr.as_dense_array() {
+            Some(array) => C::read(array.element(index)?),
+            None => C::read(self.attr.as_array()?.get(index)?),
+        }
     }
 
     /// The items in order.

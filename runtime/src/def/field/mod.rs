@@ -106,6 +106,7 @@ pub struct Field<C> {
 
 impl<C> Field<C> {
     /// The field at this position in [`OpDef::fields`](super::OpDef::fields).
+    #[doc(hidden)]
     pub const fn at(index: usize) -> Self {
         Field { index, constraint: PhantomData }
     }

@@ -21,8 +21,11 @@ pub struct Format {
     pub elements: &'static [Element],
     /// The name of the op that ends each region, if text leaves it out.
     pub implicit_terminator: Option<&'static str>,
+    /// It has no type of a result, and the op has an `infer` function.
+    pub infers_results: bool,
 }
 
+/// `dialect!` parses a format to a tree of the same cases, and spells that out as this.
 pub enum Element {
     /// A keyword or punctuation.
     Literal(&'static str),

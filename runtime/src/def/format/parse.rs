@@ -13,7 +13,7 @@ impl Format {
         let (start, Some(def)) = (parser.position(), parser.def()) else { return Ok(()) };
         let mut reader = Reader { format: self, parser, parts: Parts::new(def) };
         reader.sequence(self.elements)?;
-        reader.parts.finish(reader.parser, start)
+        reader.parts.finish(reader.parser, start, self.infers_results)
     }
 }
 

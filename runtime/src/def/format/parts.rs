@@ -91,7 +91,12 @@ impl<'a> Parts<'a> {
     }
 
     /// Gives the op all that has been read, and the types that follow from it. Errors point at `start`.
-    pub(super) fn finish(&mut self, parser: &mut OpParser<'a>, start: usize) -> Parsed {
+    pub(super) fn finish(
+        &mut self,
+        parser: &mut OpParser<'a>,
+        start: usize,
+        infers_results: bool,
+    ) -> Parsed {
         let def = self.def;
         let error =
             |message: String| SyntaxError::new(start, format_args!("'{}' {message}", def.name));
@@ -152,25 +157,16 @@ impl<'a> Parts<'a> {
         }
         set_sizes(parser, def.operand_segments, &self.operands, def.operands.len());
 
-        let none_given = self.result_types.is_empty();
-        for (index, group) in
-            def.results.iter().enumerate().filter(|(_, group)| group.arity == Arity::One)
-        {
-            if members(&self.result_types, Groups::One(index)).next().is_none() {
-                match implied(parser, group) {
-                    Some(ty) => self.result_types.push((Groups::One(index), ty)),
-                    // The parser asks the op's `infer` function if it is given no results.
-                    None if none_given && def.infer.is_some() => {
-                        self.result_types.clear();
-                        break;
-                    }
-                    None => {
-                        return Err(error(format!(
-                            "has nothing that gives the type of `{}`",
-                            group.name
-                        )));
-                    }
-                }
+        if infers_results {
+            parser.infer_results();
+        }
+        for (index, group) in def.results.iter().enumerate().filter(|_| !infers_results) {
+            let is_given = members(&self.result_types, Groups::One(index)).next().is_some();
+            if group.arity == Arity::One && !is_given {
+                let unknown =
+                    || error(format!("has nothing that gives the type of `{}`", group.name));
+                self.result_types
+                    .push((Groups::One(index), implied(parser, group).ok_or_else(unknown)?));
             }
         }
         self.result_types.sort_by_key(|ty| ty.0);

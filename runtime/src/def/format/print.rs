@@ -80,7 +80,17 @@ impl<'a> Writer<'_, '_, 'a> {
             Element::Successors(groups) => self.successors(groups).next().is_some(),
             Element::Types(values) => !self.types(values).is_empty(),
             Element::Custom { parts, .. } => parts.iter().any(|part| self.is_present(part)),
-            Element::Optional { then, anchor, .. } => self.is_present(&then[anchor]),
+            Element::Optional { then, anchor, .. } => {
+                // A field has the dictionary to go to, but these would be lost.
+                let has_no_other_place = |part: &&Element| {
+                    matches!(
+                        part,
+                        Element::Operands(_) | Element::Regions(_) | Element::Successors(_)
+                    )
+                };
+                self.is_present(&then[anchor])
+                    || then.iter().filter(has_no_other_place).any(|part| self.is_present(part))
+            }
             _ => false,
         }
     }

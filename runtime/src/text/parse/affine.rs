@@ -14,8 +14,42 @@ struct Names<'a> {
     symbols: u32,
 }
 
-fn negate<'c>(parser: &Parser<'c>, expr: AffineExpr<'c>) -> AffineExpr<'c> {
-    expr.combine(AffineOp::Mul, parser.cx.affine_constant(-1))
+/// An expression in one pair of parentheses, as far as it has been read.
+#[derive(Default)]
+struct Unfinished<'a> {
+    /// The terms so far, and whether the next is subtracted.
+    sum: Option<(AffineExpr<'a>, bool)>,
+    /// The factors so far, the operator after them, and where that stands.
+    product: Option<(AffineExpr<'a>, AffineOp, usize)>,
+    /// How many `-` stand before the next operand.
+    negations: usize,
+}
+
+fn negate(expr: AffineExpr<'_>) -> AffineExpr<'_> {
+    expr.combine(AffineOp::Mul, expr.context().affine_constant(-1))
+}
+
+impl<'a> Unfinished<'a> {
+    /// Ends the product with `operand`.
+    fn product_with(&mut self, operand: AffineExpr<'a>) -> Result<AffineExpr<'a>> {
+        let factor = (0..std::mem::take(&mut self.negations)).fold(operand, |expr, _| negate(expr));
+        let Some((product, op, start)) = self.product.take() else { return Ok(factor) };
+        if factor.has_dim() && (op != AffineOp::Mul || product.has_dim()) {
+            let side = if op == AffineOp::Mul { "one operand" } else { "the right operand" };
+            let message = format_args!(
+                "non-affine expression: {side} of '{}' must be constant or symbolic",
+                op.symbol()
+            );
+            return Err(SyntaxError::new(start, message));
+        }
+        Ok(product.combine(op, factor))
+    }
+
+    /// Ends the sum with `term`.
+    fn sum_with(&mut self, term: AffineExpr<'a>) -> AffineExpr<'a> {
+        let Some((sum, subtracts)) = self.sum.take() else { return term };
+        sum.combine(AffineOp::Add, if subtracts { negate(term) } else { term })
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -23,7 +57,7 @@ impl<'a> Parser<'a> {
         let (names, mut results) = (self.affine_names()?, Vec::new());
         self.expect("->")?;
         self.delimited("(", ")", |parser| {
-            parser.affine_sum(&names).map(|result| results.push(result))
+            parser.affine_expr(&names).map(|result| results.push(result))
         })?;
         self.expect(">")?;
         Ok(self.cx.affine_map(names.dims, names.symbols, &results).id())
@@ -33,15 +67,14 @@ impl<'a> Parser<'a> {
         let (names, mut constraints) = (self.affine_names()?, Vec::new());
         self.expect(":")?;
         self.delimited("(", ")", |parser| {
-            let lhs = parser.affine_sum(&names)?;
+            let lhs = parser.affine_expr(&names)?;
             let relation = [">", "<", "="].into_iter().find(|first| parser.eat(first));
             let relation = relation
                 .filter(|_| parser.eat("="))
                 .ok_or_else(|| parser.expected("'>=', '<=' or '=='"))?;
-            let rhs = parser.affine_sum(&names)?;
+            let rhs = parser.affine_expr(&names)?;
             let (larger, smaller) = if relation == "<" { (rhs, lhs) } else { (lhs, rhs) };
-            constraints
-                .push((larger.combine(AffineOp::Add, negate(parser, smaller)), relation == "="));
+            constraints.push((larger.combine(AffineOp::Add, negate(smaller)), relation == "="));
             Ok(())
         })?;
         self.expect(">")?;
@@ -80,49 +113,41 @@ impl<'a> Parser<'a> {
         Ok(Names { bound, dims, symbols })
     }
 
-    fn affine_sum(&mut self, names: &Names<'a>) -> Result<AffineExpr<'a>> {
-        let mut sum = self.affine_product(names)?;
-        while let Some(sign) = ["+", "-"].into_iter().find(|sign| self.eat(sign)) {
-            let term = self.affine_product(names)?;
-            sum = sum.combine(AffineOp::Add, if sign == "-" { negate(self, term) } else { term });
-        }
-        Ok(sum)
-    }
-
-    fn affine_product(&mut self, names: &Names<'a>) -> Result<AffineExpr<'a>> {
+    /// A chain of operators prints with parentheses that it was read without, so they may nest to any depth.
+    fn affine_expr(&mut self, names: &Names<'a>) -> Result<AffineExpr<'a>> {
         use AffineOp::{CeilDiv, FloorDiv, Mod, Mul};
-        let mut product = self.affine_operand(names)?;
+        let (mut inner, mut outer) = (Unfinished::default(), Vec::new());
         loop {
-            let start = self.position();
-            let Some(op) =
-                [Mul, Mod, FloorDiv, CeilDiv].into_iter().find(|op| self.eat(op.symbol()))
-            else {
-                return Ok(product);
-            };
-            let factor = self.affine_operand(names)?;
-            if factor.has_dim() && (op != Mul || product.has_dim()) {
-                let side = if op == Mul { "one operand" } else { "the right operand" };
-                let message = format_args!(
-                    "non-affine expression: {side} of '{}' must be constant or symbolic",
-                    op.symbol()
-                );
-                return Err(SyntaxError::new(start, message));
+            if self.eat("(") {
+                outer.push(std::mem::take(&mut inner));
+                continue;
             }
-            product = product.combine(op, factor);
+            if !self.byte(self.position() + 1).is_ascii_digit() && self.eat("-") {
+                inner.negations += 1;
+                continue;
+            }
+            let mut operand = self.affine_leaf(names)?;
+            loop {
+                let (product, start) = (inner.product_with(operand)?, self.position());
+                if let Some(op) =
+                    [Mul, Mod, FloorDiv, CeilDiv].into_iter().find(|op| self.eat(op.symbol()))
+                {
+                    inner.product = Some((product, op, start));
+                    break;
+                }
+                operand = inner.sum_with(product);
+                if let Some(sign) = ["+", "-"].into_iter().find(|sign| self.eat(sign)) {
+                    inner.sum = Some((operand, sign == "-"));
+                    break;
+                }
+                let Some(around) = outer.pop() else { return Ok(operand) };
+                self.expect(")")?;
+                inner = around;
+            }
         }
     }
 
-    fn affine_operand(&mut self, names: &Names<'a>) -> Result<AffineExpr<'a>> {
-        if self.eat("(") {
-            let inner = self.nested(|parser| parser.affine_sum(names))?;
-            return self.expect(")").map(|()| inner);
-        }
-        if self.at("-") && !self.byte(self.position() + 1).is_ascii_digit() {
-            self.advance(1);
-            return self
-                .nested(|parser| parser.affine_operand(names))
-                .map(|inner| negate(self, inner));
-        }
+    fn affine_leaf(&mut self, names: &Names<'a>) -> Result<AffineExpr<'a>> {
         if self.at_number() {
             return Ok(self.cx.affine_constant(self.integer()?));
         }

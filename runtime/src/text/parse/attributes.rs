@@ -28,7 +28,6 @@ pub(super) fn duplicate_key(name: impl std::fmt::Display, start: usize) -> Synta
     SyntaxError::new(start, format_args!("duplicate key {name} in dictionary attribute"))
 }
 
-#[allow(clippy::missing_errors_doc, reason = "stated on the type")]
 impl<'a> Parser<'a> {
     /// Whether an attribute comes next. A type is one too.
     pub fn at_attribute(&self) -> bool {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::numbers::Number;
-use super::scanner::{Cursor, from_hex};
+use super::strings::from_hex;
 use super::{Parser, Result};
 use crate::builtin::{Layout, encode_integer};
 use crate::text::{MAX_INTEGER_BITS, SyntaxError};
@@ -15,6 +15,10 @@ type Shape = SmallVec<[i64; 8]>;
 enum Elements {
     Numbers(Layout, Vec<u8>),
     Strings(Vec<AttrId>),
+}
+
+fn wrong_amount(start: usize, ty: Type<'_>) -> SyntaxError {
+    SyntaxError::new(start, format_args!("the amount of data does not suit '{ty}'"))
 }
 
 impl<'a> Parser<'a> {
@@ -90,7 +94,7 @@ impl<'a> Parser<'a> {
         like: Type<'a>,
         type_for: impl FnOnce(Option<&[i64]>) -> Type<'a>,
     ) -> Result<AttrId> {
-        let (cx, Cursor { at: start, .. }) = (self.cx, self.cursor);
+        let (cx, start) = (self.cx, self.position());
         let mut elements = match Layout::of(like) {
             Some(layout) if layout.width > MAX_INTEGER_BITS => {
                 return Err(
@@ -120,9 +124,7 @@ impl<'a> Parser<'a> {
             Elements::Numbers(_, bytes) => cx.dense_from_bytes(ty, &bytes),
             Elements::Strings(strings) => cx.dense_strings(ty, strings),
         };
-        attr.map(Into::into).ok_or_else(|| {
-            SyntaxError::new(start, format_args!("the amount of data does not suit '{ty}'"))
-        })
+        attr.map(Into::into).ok_or_else(|| wrong_amount(start, ty))
     }
 
     fn hex_elements(&mut self, layout: Layout, ty: Type<'_>) -> Result<Vec<u8>> {
@@ -133,35 +135,52 @@ impl<'a> Parser<'a> {
         })?;
         let unpacked =
             crate::text::hex::unpack(layout, bytes, ty.element_count().unwrap_or(u64::MAX));
-        unpacked.ok_or_else(|| {
-            SyntaxError::new(start, format_args!("the amount of data does not suit '{ty}'"))
-        })
+        unpacked.ok_or_else(|| wrong_amount(start, ty))
     }
 
-    /// Returns the shape of the list.
+    /// Returns the shape of the list. It nests as deep as its type has dimensions, so this does not recurse.
     fn element_list(&mut self, elements: &mut Elements) -> Result<Shape> {
-        let (mut count, mut inner) = (0, Shape::new());
-        self.nested(|parser| {
-            parser.delimited("[", "]", |parser| {
-                let start = parser.position();
-                let shape = match parser.peek() {
-                    b'[' => parser.element_list(elements)?,
-                    _ => parser.one_element(elements).map(|()| Shape::new())?,
-                };
-                if count == 0 {
-                    inner = shape;
-                } else if inner != shape {
-                    return Err(SyntaxError::new(
-                        start,
-                        "tensor literal is invalid; ranks are not consistent between elements",
-                    ));
+        const UNKNOWN: i64 = -1;
+        let uneven = |at| {
+            SyntaxError::new(
+                at,
+                "tensor literal is invalid; ranks are not consistent between elements",
+            )
+        };
+        // Where each open list starts, and how many items it has had.
+        let mut open = SmallVec::<[(usize, i64); 8]>::new();
+        let mut shape = Shape::new();
+        loop {
+            let start = self.position();
+            while self.at("[") {
+                open.push((self.position(), 0));
+                self.advance(1);
+            }
+            if shape.is_empty() {
+                shape.resize(open.len(), UNKNOWN);
+            } else if shape.len() != open.len() {
+                return Err(uneven(start));
+            }
+            let mut items = i64::from(start == self.position() || !self.at("]"));
+            if items > 0 {
+                self.one_element(elements)?;
+            }
+            while let Some((start, earlier)) = open.pop() {
+                if self.eat(",") {
+                    open.push((start, earlier + items));
+                    break;
                 }
-                count += 1;
-                Ok(())
-            })
-        })?;
-        inner.insert(0, count);
-        Ok(inner)
+                self.close_list("]")?;
+                let size = std::mem::replace(&mut shape[open.len()], earlier + items);
+                if size != UNKNOWN && size != earlier + items {
+                    return Err(uneven(start));
+                }
+                items = 1;
+            }
+            if open.is_empty() {
+                return Ok(shape);
+            }
+        }
     }
 
     fn one_element(&mut self, elements: &mut Elements) -> Result<()> {

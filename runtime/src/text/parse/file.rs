@@ -2,7 +2,7 @@
 
 use super::dialect::alias_entity;
 use super::ops::Place;
-use super::scanner::from_hex;
+use super::strings::from_hex;
 use super::{OpParser, Parser, Result};
 use crate::builtin::Item;
 use crate::ir::{Ix, Loc, Slot};
@@ -34,14 +34,15 @@ impl OpParser<'_> {
 
         let arena = self.arena_mut();
         let only = arena[body].next;
-        if only != body
+        let is_one_module = only != body
             && only == arena[body].prev
             && arena[only].kind == module_kind.raw()
-            && is_self_contained(arena, only)
-        {
+            && is_self_contained(arena, only);
+        if is_one_module {
             arena.move_op(only, top);
             self.module.destroy_op(Slot::OUTER, wrapper, |_, _| {});
         }
+        self.check_depth(usize::from(!is_one_module))?;
         Ok((self.module, self.parser.recorder))
     }
 

@@ -9,7 +9,6 @@ use crate::ir::{Ix, Loc};
 use crate::text::SyntaxError;
 use crate::{AttrId, Op, TypeId};
 
-#[allow(clippy::missing_errors_doc, reason = "stated on the type")]
 impl<'a> OpParser<'a> {
     /// The declaration of the op being read.
     pub fn def(&self) -> Option<&'static OpDef> {
@@ -24,31 +23,6 @@ impl<'a> OpParser<'a> {
     /// How many results the text names before the `=`.
     pub fn named_results(&self) -> usize {
         self.draft.named_results
-    }
-
-    /// As [`Parser::separated`](super::Parser::separated), for items that need this parser.
-    #[inline]
-    pub fn separated(&mut self, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
-        item(self)?;
-        while self.eat(",") {
-            item(self)?;
-        }
-        Ok(())
-    }
-
-    /// As [`Parser::delimited`](super::Parser::delimited), for items that need this parser.
-    #[inline(always)]
-    pub fn delimited(
-        &mut self,
-        open: &str,
-        close: &str,
-        item: impl FnMut(&mut Self) -> Result<()>,
-    ) -> Result<()> {
-        self.expect(open)?;
-        if !self.at(close) {
-            self.separated(item)?;
-        }
-        self.close_list(close)
     }
 
     /// Reads any number of operands with commas between. A comma that no operand follows is left unread.
@@ -102,6 +76,11 @@ impl<'a> OpParser<'a> {
         self.draft.results.extend(types);
     }
 
+    /// Has the op's `infer` function give its results, even if it may have none.
+    pub(crate) fn infer_results(&mut self) {
+        self.draft.infers = true;
+    }
+
     /// Gives the op its next successor.
     pub fn add_successor(&mut self, block: Successor) {
         let op = self.draft.op;
@@ -153,20 +132,19 @@ impl<'a> OpParser<'a> {
     }
 
     /// How many regions the op has so far.
-    pub fn region_count(&self) -> usize {
+    pub(crate) fn region_count(&self) -> usize {
         self.arena().regions_of(self.draft.op).len()
     }
 
     /// Gives the op a next region that has no block. Any that its declaration requires are added last in this way.
     pub fn empty_region(&mut self) {
+        self.note_depth(self.depth + 1);
         self.module.add_region(self.slot, self.draft.op);
     }
 
     /// Exchanges two of the op's regions, for a form that writes them out of order.
-    pub fn swap_regions(&mut self, a: usize, b: usize) {
-        if a.max(b) < self.region_count() {
-            self.module.swap_regions(self.slot, (self.draft.op, a), (self.draft.op, b));
-        }
+    pub(crate) fn swap_regions(&mut self, a: usize, b: usize) {
+        self.module.swap_regions(self.slot, (self.draft.op, a), (self.draft.op, b));
     }
 
     /// Gives the op's last region an empty block if it has none.
@@ -195,6 +173,7 @@ impl<'a> OpParser<'a> {
             self.slot = outer;
             let Some(def) = cx.registry().def(kind) else { return };
             for _ in 0..required_regions(def) {
+                self.note_depth(self.depth + 2);
                 let (slot, region) = self.module.add_region(slot, terminator);
                 if def.single_block {
                     self.append_block(slot, region);

@@ -6,11 +6,13 @@ mod dense;
 mod dialect;
 mod file;
 mod hooks;
+mod lists;
 mod locations;
 mod numbers;
 mod ops;
 mod regions;
 mod scanner;
+mod strings;
 mod types;
 mod values;
 

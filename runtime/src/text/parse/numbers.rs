@@ -120,7 +120,6 @@ impl Literal<'_> {
     }
 }
 
-#[allow(clippy::missing_errors_doc, reason = "stated on the type")]
 impl<'a> Parser<'a> {
     /// Whether a number comes next.
     #[inline]

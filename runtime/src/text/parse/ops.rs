@@ -18,13 +18,45 @@ use crate::{AttrId, Context, Module, OpId, TypeId};
 ///
 /// A hook reads the text after the op's name and gives the op its operands, result types, attributes, successors and
 /// regions, each in order. If it gives no result types, they are inferred.
+///
+/// ```
+/// use drr::text::{OpParser, OpPrinter, SyntaxError};
+///
+/// drr::dialect! {
+///     mod io {
+///         #[parse(parse_emit), print(print_emit)]
+///         op Emit(value: i32);
+///     }
+/// }
+///
+/// fn parse_emit(parser: &mut OpParser<'_>) -> Result<(), SyntaxError> {
+///     parser.expect("number")?;
+///     let value = parser.operand()?;
+///     parser.add_operand(value, drr::TypeId::I32)?;
+///     parser.attr_dict()
+/// }
+///
+/// fn print_emit(printer: &mut OpPrinter<'_>, op: io::Emit<'_>) {
+///     printer.text(" number ");
+///     printer.operand(op.value());
+///     printer.attr_dict(*op, &[]);
+/// }
+///
+/// let cx = drr::Context::new().with(io::Dialect);
+/// let module = drr::Module::parse(&cx, "%x = \"my.source\"() : () -> i32  io.emit number %x")?;
+/// assert!(module.to_string().contains("io.emit number %0"));
+/// # Ok::<(), drr::ParseError>(())
+/// ```
 pub struct OpParser<'a> {
     pub(super) parser: Parser<'a>,
     pub(super) module: Module,
     file: AttrId,
     /// The arena of the region being read.
     pub(super) slot: Slot,
+    /// How many regions are open.
     pub(super) depth: usize,
+    /// The greatest depth of a region so far, and where the first such stands.
+    pub(super) deepest: (usize, usize),
     pub(super) default_dialect: &'static str,
     pub(super) draft: Draft,
     pub(super) spare_drafts: Vec<Draft>,
@@ -54,6 +86,8 @@ pub(super) struct Draft {
     pub given: Vec<usize>,
     /// How many results the text names.
     pub named_results: usize,
+    /// Its format leaves the result types to inference.
+    pub infers: bool,
     pub line_and_column: (u32, u32),
 }
 
@@ -96,6 +130,7 @@ impl<'a> OpParser<'a> {
             file: cx.string_attr(source.name).id(),
             slot: Slot::OUTER,
             depth: 0,
+            deepest: (0, 0),
             default_dialect: "builtin",
             draft: Draft::default(),
             spare_drafts: Vec::new(),
@@ -143,6 +178,8 @@ impl<'a> OpParser<'a> {
         draft.results.clear();
         draft.attributes.clear();
         draft.given.clear();
+        draft.infers = false;
+
         match def.and_then(|def| def.syntax.parse).filter(|_| !generic) {
             Some(parse) => self.custom_form(parse, name_start)?,
             None => self.generic_form()?,
@@ -303,9 +340,12 @@ impl<'a> OpParser<'a> {
             self.empty_region();
         }
         self.complete()?;
-        if self.draft.results.is_empty()
-            && def.is_some_and(|def| def.results.iter().any(|group| group.arity == Arity::One))
-        {
+        let Draft { infers, named_results, .. } = self.draft;
+        let has_results = |def: &OpDef| {
+            def.results.iter().any(|group| group.arity == Arity::One)
+                || (named_results > 0 && def.infer.is_some())
+        };
+        if self.draft.results.is_empty() && (infers || def.is_some_and(has_results)) {
             self.module
                 .add_inferred_results(self.slot, op)
                 .map_err(|error| SyntaxError::new(start, error))?;

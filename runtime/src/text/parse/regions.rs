@@ -33,7 +33,6 @@ pub(super) struct Label {
     defined: bool,
 }
 
-#[allow(clippy::missing_errors_doc, reason = "stated on the type")]
 impl<'a> OpParser<'a> {
     /// Reads the name of an argument, such as the `%i` of a loop. The caller sets its type.
     pub fn argument_name(&mut self) -> Result<Argument<'a>> {
@@ -81,9 +80,8 @@ impl<'a> OpParser<'a> {
     /// has no label and exists even if it is empty.
     pub fn region(&mut self, arguments: &[Argument<'a>]) -> Result<()> {
         let open = self.position();
-        if self.depth >= MAX_NESTING {
-            return Err(self.error(format_args!("regions nest more than {MAX_NESTING} deep here")));
-        }
+        self.note_depth(self.depth + 1);
+        self.check_depth(0)?;
         self.expect("{")?;
         let (slot, region) = self.module.add_region(self.slot, self.draft.op);
         let isolated = self.draft.def.is_some_and(|def| def.isolated);
@@ -113,6 +111,25 @@ impl<'a> OpParser<'a> {
         let read = read.and_then(|()| if isolated { self.close_scope() } else { Ok(()) });
         read.inspect_err(|error| self.failure = Some(error.clone()))?;
         self.scope.forget_since(mark);
+        Ok(())
+    }
+
+    /// Regions that a custom form leaves out count too, since the generic form has them.
+    pub(super) fn note_depth(&mut self, depth: usize) {
+        if depth > self.deepest.0 {
+            self.deepest = (depth, self.position());
+        }
+    }
+
+    /// Fails if the regions so far nest too deep, with that many more around them all.
+    pub(super) fn check_depth(&self, around: usize) -> Result<()> {
+        let (depth, start) = self.deepest;
+        if depth + around > MAX_NESTING {
+            return Err(SyntaxError::new(
+                start,
+                format_args!("regions nest more than {MAX_NESTING} deep here"),
+            ));
+        }
         Ok(())
     }
 

@@ -21,7 +21,6 @@ fn split_integer_type(word: &str) -> Option<(Signedness, &[u8])> {
     (!digits.is_empty() && digits.iter().all(u8::is_ascii_digit)).then_some((signedness, digits))
 }
 
-#[allow(clippy::missing_errors_doc, reason = "stated on the type")]
 impl Parser<'_> {
     /// Whether a type comes next.
     pub fn at_type(&self) -> bool {
