@@ -1,7 +1,8 @@
 //! MLIR's pattern dialects, `pdl` and `pdl_interp`, for drr.
 //!
 //! [`Patterns`] loads them at run time as a rule set, with [`Natives`] for the functions that they name.
-//! [`export()`] writes a set from `drr::rules!` as `pdl`, and [`disassemble`] lists its bytecode.
+//! [`export()`] and [`export_for_types`] write a set from `drr::rules!` as `pdl`, and
+//! [`disassemble`] lists its bytecode.
 //!
 //! ```
 //! use drr::{Context, Greedy, Module, Value};
@@ -43,7 +44,7 @@ pub use compiled::disassemble;
 pub use dialects::interp::pdl_interp;
 pub use dialects::pdl::pdl;
 pub use drr_compiler::bytecode::Fault;
-pub use export::{Export, ExportError, NativeUse, export};
+pub use export::{Export, ExportError, NativeUse, export, export_for_types};
 pub use load::{LoadError, MAX_LIVE_VALUES, MAX_PATTERN_DEPTH, MAX_PATTERN_SIZE};
 pub use natives::Natives;
 pub use patterns::Patterns;

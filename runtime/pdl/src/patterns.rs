@@ -20,7 +20,7 @@ use crate::{LoadError, Natives, pdl, pdl_interp};
 /// context that they were loaded in.
 ///
 /// A pattern's name is its symbol or, without one, the file and line where it starts. In `pdl_interp` it is the name of
-/// the rewriter.
+/// the rewriter. The [front page](crate) has an example.
 pub struct Patterns {
     pub(crate) cx: Context,
     pub(crate) program: Program,

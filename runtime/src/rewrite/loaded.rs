@@ -229,6 +229,15 @@ impl Machine<'_> {
         self.replace_and_commit(op, value, Checks::DOMINANCE.0)
     }
 
+    /// `copy_attributes` for a native function, which could be given any op. An old one is an error.
+    pub fn copy_attributes_if_new(&mut self, op: Word, from: Word) -> bool {
+        let is_sound = self.drafts.contains(&Ix(op)) && self.arena()[Ix(from)].is_op();
+        if is_sound {
+            self.copy_attributes(op, from);
+        }
+        self.require(is_sound, "a new op")
+    }
+
     /// The op that a word stands for, unless it is absent.
     pub fn view_optional_op(&self, word: Word) -> Option<Op<'_>> {
         self.arena()[Ix(word)].is_op().then(|| self.view_op(word))

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use drr::{Context, Greedy, Int, Module, RuleSet, Type};
-use drr_pdl::{Natives, Patterns, export};
+use drr_pdl::{Export, Natives, Patterns, export, export_for_types};
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
@@ -202,38 +202,40 @@ const ARITH: &str = r#"func.func @f(%a: i32, %b: i32, %c: i32, %w: i64) {
     return
 }"#;
 
+/// What `mlir-opt-22` prints for a text, in generic form.
+pub(super) fn mlir_opt(pass: &str, text: &str) -> String {
+    let mut mlir = Command::new("mlir-opt-22")
+        .args(["--allow-unregistered-dialect", "--mlir-print-op-generic", pass])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    mlir.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
+    let output = mlir.wait_with_output().unwrap();
+    assert!(output.status.success());
+    String::from_utf8(output.stdout).unwrap()
+}
+
 #[test]
 #[ignore = "needs mlir-opt-22"]
 fn mlir_runs_exported_rules_to_the_same_result() {
     let cx = context();
-    let compare = |rules: &dyn RuleSet, program: &str| {
+    let compare = |rules: &dyn RuleSet, exported: &Export, program: &str| {
         let program = Module::parse(&cx, program).unwrap().generic().to_string();
-        assert_eq!(export(&cx, rules).unwrap().natives(), []);
-        let flags =
-            ["--allow-unregistered-dialect", "--mlir-print-op-generic", "--test-pdl-bytecode-pass"];
-        let mut mlir = Command::new("mlir-opt-22")
-            .args(flags)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        write!(
-            mlir.stdin.take().unwrap(),
-            "{}\nmodule @ir {{\n{program}\n}}",
-            export(&cx, rules).unwrap()
-        )
-        .unwrap();
-        let output = mlir.wait_with_output().unwrap();
-        assert!(output.status.success());
-        let theirs = Module::parse(&cx, &String::from_utf8(output.stdout).unwrap()).unwrap();
+        assert_eq!(exported.natives(), []);
+        let text = format!("{exported}\nmodule @ir {{\n{program}\n}}");
+        let theirs = Module::parse(&cx, &mlir_opt("--test-pdl-bytecode-pass", &text)).unwrap();
         let (ours, report) = rewritten(&cx, rules, &program);
         assert!(report.rewrites() >= 3);
         assert_eq!(meaning(&theirs), ours);
     };
-    // MLIR sees the segments only of ops that it knows, so to it `net.padded` has none.
-    (0..12)
-        .for_each(|seed| compare(&Plain, &program(seed).replace("\"net.padded\"", "\"u.padded\"")));
-    compare(&Arith, ARITH);
+    let plain = export(&cx, &Plain).unwrap();
+    for seed in 0..12 {
+        // MLIR sees the segments only of ops that it knows, so to it `net.padded` has none.
+        compare(&Plain, &plain, &program(seed).replace("\"net.padded\"", "\"u.padded\""));
+    }
+    compare(&Arith, &export(&cx, &Arith).unwrap(), ARITH);
+    compare(&AnyWidth, &for_widths(&cx), WIDTHS);
 }
 
 drr::rules! {
@@ -255,7 +257,7 @@ fn rust_code_becomes_natives_that_are_listed() {
 
     let natives = Natives::standard()
         .constraint("mul_shift.0", |c: Int| c.exact_log2().is_some())
-        .constraint("mul_shift.1", |ty: Type, c: Int| {
+        .constraint("mul_shift.1", |ty: Type, c: Int, _: i64| {
             Some(ty.context().int_attr(ty, Int::new(c.width(), c.exact_log2()?.into())?)?.id())
         });
     let patterns = Patterns::parse(&cx, &natives, &exported.to_string()).unwrap();
@@ -269,31 +271,60 @@ fn rust_code_becomes_natives_that_are_listed() {
 }
 
 drr::rules! {
-    use net::*;
     use drr_dialects::arith::*;
+
+    struct AnyWidth;
+
+    rule add_zero: AddI(x, 0) => x;
+    rule double: MulI(x, 2) => ShLI(x, 1);
+    rule same: CmpI(x, x) { predicate: Sle } => true;
+    rule mask: AndI(x: Integer, -1) => x;
+}
+
+const WIDTHS: &str = r#"func.func @f(%a: i8, %b: index, %v: vector<2xi8>) {
+    %two = arith.constant 2 : i8
+    %twos = arith.constant dense<2> : vector<2xi8>
+    %other = arith.constant 2 : index
+    %0 = arith.muli %a, %two : i8
+    %1 = arith.muli %twos, %v : vector<2xi8>
+    %2 = arith.muli %b, %other : index
+    %3 = arith.cmpi sle, %v, %v : vector<2xi8>
+    "u.sink"(%0, %1, %2, %3) : (i8, vector<2xi8>, index, vector<2xi1>) -> ()
+    return
+}"#;
+
+fn for_widths(cx: &Context) -> Export {
+    let types = ["i1", "i8", "index", "f32", "vector<2xi8>", "vector<2xi1>"];
+    export_for_types(cx, &AnyWidth, &types.map(|ty| cx.parse_type(ty).unwrap().id())).unwrap()
+}
+
+#[test]
+fn for_known_types_literals_need_no_natives() {
+    let cx = context();
+    let patterns = Patterns::parse(&cx, &Natives::new(), &for_widths(&cx).to_string()).unwrap();
+    let ((expected, _), (found, report)) =
+        (rewritten(&cx, AnyWidth, WIDTHS), rewritten(&cx, patterns, WIDTHS));
+    assert_eq!((found, report.rewrites()), (expected, 4));
+}
+
+drr::rules! {
+    use net::*;
+    use drr_dialects::cf;
 
     struct Beyond;
 
     rule fine: RootAdd(x, x) => x;
-    rule absent: Out([x]) { note: None, tag: _ } => x;
-    rule optional: Out([x, _]) { note, tag: _ } => Out([x]) { note, tag: 1 };
     rule last: Pack([_rest @ .., x]) => x;
-    rule keeps: old @ Cast(Neg(x)) => Cast(x) { ..old };
-    rule located: RootSub(x, y) => #[loc(y)] Neg(x);
-    rule verified: XOrI(ExtUI(x), ExtUI(y)) => ExtUI(XOrI(x, y));
-    rule roots: a @ RootTwo(x), b @ Neg(x) => { replace b with x; replace a with (x, x); };
+    rule branch: cf::CondBr(true, yes, _) { on_true } => cf::Br(yes) { dest: on_true };
 }
 
 #[test]
 fn each_rule_that_pdl_cannot_express_is_named() {
     let error = export(&context(), &Beyond).unwrap_err();
-    assert_eq!(
-        error.rules().collect::<Vec<_>>(),
-        ["absent", "optional", "last", "keeps", "located", "verified", "roots"]
-    );
+    assert_eq!(error.rules().collect::<Vec<_>>(), ["last", "branch"]);
     assert_contains(
         &error.to_string(),
-        "PDL cannot express the rule `absent`: it needs an attribute to be absent",
+        "PDL cannot express the rule `branch`: it matches regions or successors",
     );
     assert_contains(&error.to_string(), "export.rs:");
 

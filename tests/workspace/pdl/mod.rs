@@ -2,6 +2,7 @@
 
 mod bytecode;
 mod export;
+mod export_natives;
 mod faults;
 mod instructions;
 mod interp;

@@ -48,20 +48,23 @@ fn group(shape: &[bool], part: Part) -> Option<usize> {
 }
 
 impl<'a> Way<'a> {
-    pub(super) fn match_root(&mut self) -> Outcome<Id> {
-        let [pat] = &self.scope.source.rule.roots[..] else {
-            return cannot(
-                "it has several roots, and MLIR does not check where their replacements may go",
-            );
-        };
-        let root = self.add(Term::Op(OpTerm::default()));
-        self.pattern(pat, root)?;
-        Ok(root)
+    pub(super) fn match_roots(&mut self) -> Outcome {
+        for pat in &self.scope.source.rule.roots {
+            let root = self.add(Term::Op(OpTerm::default()));
+            // To MLIR, one op may be several roots.
+            for other in self.roots.clone() {
+                self.call(Standard::DIFFER, vec![other, root]);
+            }
+            self.roots.push(root);
+            self.pattern(pat, root)?;
+        }
+        Ok(())
     }
 
     fn pattern(&mut self, pat: &'a Pat, id: Id) -> Outcome {
         match pat {
             Pat::Any => {}
+            Pat::Where(call) => self.conditions.push(call),
             Pat::Var(var) => self.bind(*var, id)?,
             Pat::All(parts) => {
                 // What an op's results are follows from its own pattern, so that goes first.
@@ -73,19 +76,14 @@ impl<'a> Way<'a> {
             Pat::Or(options) => {
                 self.choose(options.len()).and_then(|option| self.pattern(&options[option], id))?
             }
+            Pat::Absent if self.is_absent(id) => {}
+            _ if self.is_absent(id) => return Err(Stop::Never),
             Pat::Equals(constant) => {
-                self.present.push(id);
                 self.constant(*constant).and_then(|constant| self.unify(id, constant))?;
             }
             Pat::Absent if self.is_range(id) => _ = self.split(id, [0, 0], false)?,
-            Pat::Absent => return cannot("it needs an attribute to be absent"),
-            Pat::Present(inner) if self.is_range(id) => {
-                self.split(id, [1, 0], false).and_then(|items| self.pattern(inner, items[0]))?;
-            }
-            Pat::Present(inner) => {
-                self.present.push(id);
-                self.pattern(inner, id)?;
-            }
+            Pat::Absent => return Err(Stop::Never),
+            Pat::Present(inner) => self.present(id).and_then(|id| self.pattern(inner, id))?,
             Pat::Op(op) if self.sort(id) == Sort::Op => self.op(op, id)?,
             Pat::Op(_) => self.result_of(Part::At(0), pat, id)?,
             Pat::ResultOf(part, op) => self.result_of(*part, op, id)?,
@@ -101,7 +99,6 @@ impl<'a> Way<'a> {
                 .map(|value| self.call(Standard::IS_UNUSED, vec![value]))?,
             Pat::Constant(inner) => self.constant_op(inner, id)?,
             Pat::Typed(inner) => {
-                self.present.push(id);
                 self.type_of(id).and_then(|ty| self.pattern(inner, ty))?;
             }
             Pat::Satisfies(constraint) => {
@@ -112,18 +109,26 @@ impl<'a> Way<'a> {
                     self.require_meets(id, text, accepts)?;
                 }
             }
-            Pat::Int(value) => self.literal(id, Literal::Int(*value)),
-            Pat::Float(value) => self.literal(id, Literal::Float(*value)),
+            Pat::Int(value) => self.literal(id, Literal::Int(*value))?,
+            Pat::Float(value) => self.literal(id, Literal::Float(*value))?,
             Pat::List(list) => self.list(list, id)?,
-            Pat::Where(call) => self.conditions.push(call),
         }
         Ok(())
     }
 
-    fn literal(&mut self, attr: Id, literal: Literal) {
+    fn literal(&mut self, attr: Id, literal: Literal) -> Outcome {
         let ty = if let Term::Attr { ty, .. } = self.term(attr) { *ty } else { None };
-        self.present.push(attr);
         self.statements.push(Statement::IsLiteral(attr, literal, ty));
+        ty.map_or(Ok(()), |ty| self.pin(ty))
+    }
+
+    /// What an optional attribute or operand is, where it is there.
+    pub(super) fn present(&mut self, id: Id) -> Outcome<Id> {
+        match self.is_range(id) {
+            true => Ok(self.split(id, [1, 0], false)?[0]),
+            false if self.is_absent(id) => Err(Stop::Never),
+            false => Ok(id),
+        }
     }
 
     fn result_of(&mut self, part: Part, pat: &'a Pat, id: Id) -> Outcome {
@@ -210,11 +215,7 @@ impl<'a> Way<'a> {
         self.unify(id, matched)?;
 
         for (key, inner) in pat.attributes.iter().filter(|(_, inner)| *inner != Pat::Any) {
-            let (attr, is_optional) = self.attribute(id, *key)?;
-            self.pattern(inner, attr)?;
-            if is_optional && !self.present.contains(&attr) {
-                return cannot("it takes an attribute that may be absent");
-            }
+            self.attribute(id, *key).and_then(|attr| self.pattern(inner, attr))?;
         }
         let mut entries = pat.operands.iter().enumerate();
         while let Some((index, (part, inner))) = entries.next() {
@@ -251,14 +252,14 @@ impl<'a> Way<'a> {
         found.ok_or(Stop::Inexpressible("it names an attribute of an op that is not known"))
     }
 
-    /// An attribute that a matched op has to have, and whether a valid op may lack it.
-    pub(super) fn attribute(&mut self, id: Id, key: AttrKey) -> Outcome<(Id, bool)> {
+    /// An attribute of an op. One that may be absent makes two ways, since `pdl` can only ask for it to be there.
+    pub(super) fn attribute(&mut self, id: Id, key: AttrKey) -> Outcome<Id> {
         let Term::Op(mut op) = self.term(id).clone() else {
             return cannot("it reads an attribute of a computed op");
         };
         let (name, is_optional) = self.key(&op, key)?;
         if let Some((_, attr)) = op.attributes.iter().find(|(known, _)| *known == name) {
-            return Ok((*attr, is_optional && !op.is_new));
+            return Ok(*attr);
         }
         if op.is_new {
             return cannot("it reads an attribute of a new op");
@@ -267,11 +268,20 @@ impl<'a> Way<'a> {
         let holds_type = op.def.is_some_and(|def| {
             def.constant.is_some() && def.results.first().is_some_and(gives_type)
         });
-        let attr = self
-            .add(Term::Attr { value: None, ty: op.types.first().copied().filter(|_| holds_type) });
+        let attr = if is_optional && self.choose(2)? == 1 {
+            let name = self.scope.cx.string_attr(name).id();
+            let name = self.add(Term::Attr { value: Some(name), ty: None });
+            self.call(Standard::LACKS, vec![id, name]);
+            self.add(Term::Absent)
+        } else {
+            self.add(Term::Attr {
+                value: None,
+                ty: op.types.first().copied().filter(|_| holds_type),
+            })
+        };
         op.attributes.push((name, attr));
         self.set(id, Term::Op(op));
-        Ok((attr, is_optional))
+        Ok(attr)
     }
 
     fn constant_op(&mut self, inner: &'a Pat, id: Id) -> Outcome {
@@ -293,7 +303,7 @@ impl<'a> Way<'a> {
         let op = self.with_parts(op, &[], &[false]).map(|op| self.add(Term::Op(op)))?;
         let subject = self.as_sort(op, self.sort(id))?;
         self.unify(id, subject)?;
-        let (attr, _) = self.attribute(op, AttrKey::Field(field as u32))?;
+        let attr = self.attribute(op, AttrKey::Field(field as u32))?;
         self.pattern(inner, attr)
     }
 

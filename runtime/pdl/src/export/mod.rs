@@ -3,46 +3,40 @@
 //! `pdl` has no choices, so a rule becomes one pattern for each way to take its alternatives and operand orders. Each
 //! way is first worked out as [`terms`], in which things that must be equal are made one, and then printed.
 
+mod described;
 mod matching;
+mod natives;
 mod print;
 mod rewriting;
 mod signature;
 mod terms;
+mod unify;
 
 use std::cmp::Reverse;
 use std::fmt::{self, Write};
 
 use drr::def::OpDef;
 use drr::rewrite::Constant;
-use drr::{Context, RuleSet};
+use drr::{Context, RuleSet, TypeId};
 use drr_compiler::description::SourceRule;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compiled::{Compiled, parts};
+use natives::Names;
+pub use natives::NativeUse;
 use terms::{Stop, Way};
 
 /// The most patterns that one rule may become.
 const MAX_WAYS: usize = 4096;
+
+/// What a pattern calls its own number.
+const NUMBER: &str = "%number";
 
 /// A module of `pdl` patterns. It prints as its text, which starts with a comment that lists the natives.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Export {
     patterns: String,
     natives: Vec<NativeUse>,
-}
-
-/// A native function that exported patterns call, and that has to be registered wherever they run.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct NativeUse {
-    /// Its name in the patterns. [`Natives::standard`](crate::Natives::standard) has those that start with `drr.`.
-    pub name: String,
-    /// It is called as a rewrite, and not as a constraint.
-    pub is_rewrite: bool,
-    /// The types of its arguments and results.
-    pub signature: String,
-    /// The Rust code that it stands for, or else what it does.
-    pub meaning: String,
 }
 
 /// The rules that `pdl` cannot express.
@@ -75,6 +69,12 @@ impl Export {
 
 impl fmt::Display for Export {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.natives.iter().any(NativeUse::takes_number) {
+            writeln!(
+                f,
+                "// A constraint with results also gets the number of its pattern, which it ignores."
+            )?;
+        }
         for NativeUse { name, is_rewrite, signature, meaning } in &self.natives {
             let role = if *is_rewrite { "rewrite" } else { "constraint" };
             // A comment ends with its line.
@@ -113,6 +113,47 @@ struct Printed {
 /// # Errors
 /// If `pdl` cannot say exactly what some rules do. The error names them all.
 pub fn export(cx: &Context, rules: &dyn RuleSet) -> Result<Export, ExportError> {
+    export_for(cx, rules, None)
+}
+
+/// As [`export`], for programs whose values have only those types, before and after rewriting.
+///
+/// `pdl` cannot say "zero, of whatever type", so `AddI(x, 0)` otherwise needs a native function. Here it becomes one
+/// pattern for each type that suits. So do constraints on types, and derived types.
+///
+/// ```
+/// use drr::{Context, TypeId};
+/// use drr_dialects::arith;
+///
+/// drr::rules! {
+///     use drr_dialects::arith::*;
+///
+///     struct Simplify;
+///
+///     rule add_zero: AddI(x, 0) => x;
+/// }
+///
+/// let cx = Context::new().with(arith::Dialect);
+/// let exported = drr_pdl::export_for_types(&cx, &Simplify, &[TypeId::I32, TypeId::I64])?;
+/// assert!(exported.natives().is_empty());
+/// # Ok::<(), drr_pdl::ExportError>(())
+/// ```
+///
+/// # Errors
+/// As [`export`].
+pub fn export_for_types(
+    cx: &Context,
+    rules: &dyn RuleSet,
+    types: &[TypeId],
+) -> Result<Export, ExportError> {
+    export_for(cx, rules, Some(types))
+}
+
+fn export_for(
+    cx: &Context,
+    rules: &dyn RuleSet,
+    types: Option<&[TypeId]>,
+) -> Result<Export, ExportError> {
     let (mut patterns, mut errors) = (Vec::new(), ExportError(Vec::new()));
     let mut refuse = |name: &str| {
         errors.0.push((
@@ -122,7 +163,7 @@ pub fn export(cx: &Context, rules: &dyn RuleSet) -> Result<Export, ExportError> 
     };
     let sets: Vec<Compiled> =
         parts(rules).filter_map(|part| part.map_err(&mut refuse).ok()).collect();
-    let constant_ops = constant_ops(cx, &sets);
+    let (constant_ops, mut names) = (constant_ops(cx, &sets), Names::default());
     for set @ Compiled { description, .. } in &sets {
         for source in &description.rules {
             let scope = terms::Scope {
@@ -131,8 +172,9 @@ pub fn export(cx: &Context, rules: &dyn RuleSet) -> Result<Export, ExportError> 
                 constants: set.tables.constants,
                 texts: &description.constants,
                 constant_ops: &constant_ops,
+                types,
             };
-            match ways(scope) {
+            match ways(scope, &mut names) {
                 Ok(ways) => patterns.extend(ways.into_iter().map(|way| (source, way))),
                 Err(reason) => errors.add(source, reason),
             }
@@ -148,7 +190,7 @@ pub fn export(cx: &Context, rules: &dyn RuleSet) -> Result<Export, ExportError> 
 
     let mut export = Export { patterns: String::new(), natives: Vec::new() };
     let (mut copies, mut listed) = (FxHashMap::<&str, usize>::default(), FxHashSet::default());
-    for (source, way) in &patterns {
+    for (number, (source, way)) in patterns.iter().enumerate() {
         let benefit =
             left.get_mut(&rivalry(way)).map_or(0, |left| std::mem::replace(left, *left - 1));
         if benefit == i16::MAX as usize + 1 {
@@ -160,10 +202,16 @@ pub fn export(cx: &Context, rules: &dyn RuleSet) -> Result<Export, ExportError> 
         } else {
             format!("{}.{copy}", source.rule.name)
         };
+        let number = way
+            .natives
+            .iter()
+            .any(NativeUse::takes_number)
+            .then(|| format!("    {NUMBER} = attribute = {number}\n"));
         _ = write!(
             export.patterns,
-            "  pdl.pattern {} : benefit({benefit}) {{\n{}  }}\n",
+            "  pdl.pattern {} : benefit({benefit}) {{\n{}{}  }}\n",
             cx.symbol_ref(&name),
+            number.unwrap_or_default(),
             way.body
         );
         export.natives.extend(way.natives.iter().filter(|native| listed.insert(*native)).cloned());
@@ -191,11 +239,11 @@ fn constant_ops(cx: &Context, sets: &[Compiled]) -> Vec<&'static OpDef> {
 }
 
 /// A rule's distinct patterns, in the order in which it is tried.
-fn ways(scope: terms::Scope<'_>) -> Result<Vec<Printed>, &'static str> {
+fn ways<'a>(scope: terms::Scope<'a>, names: &mut Names<'a>) -> Result<Vec<Printed>, &'static str> {
     let (mut found, mut seen, mut choices) = (Vec::new(), FxHashSet::default(), Vec::new());
     for _ in 0..MAX_WAYS {
         let mut way = Way::new(scope, choices);
-        match way.match_root().and_then(|root| way.rewrite(root).and_then(|()| way.print(root))) {
+        match way.match_roots().and_then(|()| way.rewrite()).and_then(|()| way.print(names)) {
             Ok(printed) if seen.insert(printed.body.clone()) => found.push(printed),
             Ok(_) | Err(Stop::Never) => {}
             Err(Stop::Inexpressible(reason)) => return Err(reason),

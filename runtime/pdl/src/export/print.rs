@@ -6,8 +6,9 @@ use drr::{AttrId, Context, Float, Int, TypeId};
 use drr_compiler::pattern::{Part, Sort};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::natives::Names;
 use super::terms::{Call, Id, Literal, OpTerm, Outcome, Statement, Stop, Term, Way, cannot};
-use super::{NativeUse, Printed};
+use super::{NUMBER, NativeUse, Printed};
 use crate::dialects::handles::spell;
 use crate::load::signature;
 use crate::natives::Standard;
@@ -16,6 +17,7 @@ const NO_SUCH_THING: &str = "it uses something that PDL has no name for";
 
 struct Printer<'w, 'a> {
     way: &'w mut Way<'a>,
+    functions: &'w mut Names<'a>,
     /// The lines before the rewrite, and those in it.
     sections: [String; 2],
     count: usize,
@@ -23,7 +25,7 @@ struct Printer<'w, 'a> {
     /// The name of the results of each statement that is a call.
     outputs: FxHashMap<usize, String>,
     open: FxHashSet<Id>,
-    /// The root's tree is being printed, which is all that can bind a name.
+    /// The roots' trees are being printed, which are all that can bind a name.
     is_binding: bool,
     natives: Vec<NativeUse>,
 }
@@ -49,8 +51,8 @@ fn in_type(cx: &Context, literal: Literal, ty: Option<TypeId>) -> Outcome<Option
     attr.map(|attr| Some(attr.id())).ok_or(Stop::Never)
 }
 
-impl Way<'_> {
-    pub(super) fn print(&mut self, root: Id) -> Outcome<Printed> {
+impl<'a> Way<'a> {
+    pub(super) fn print(&mut self, functions: &mut Names<'a>) -> Outcome<Printed> {
         // Only now is all known of the types, and so of what a literal is.
         self.settle_derived()?;
         for index in 0..self.statements.len() {
@@ -61,11 +63,12 @@ impl Way<'_> {
                 self.statements[index] = Statement::Call(call);
             }
         }
-        let name = if let Term::Op(op) = self.term(root) { op.name } else { None };
-        let statements = self.statements.clone();
+        let name = if let Term::Op(op) = self.term(self.root()) { op.name } else { None };
+        let (roots, statements) = (self.roots.clone(), self.statements.clone());
         let (sections, names, outputs, open, natives) = Default::default();
         let mut printer = Printer {
             way: self,
+            functions,
             sections,
             count: 0,
             names,
@@ -74,7 +77,8 @@ impl Way<'_> {
             is_binding: true,
             natives,
         };
-        let root = printer.name(root)?;
+        let roots = roots.iter().map(|root| printer.name(*root)).collect::<Outcome<Vec<_>>>()?;
+        let root = &roots[0];
         printer.is_binding = false;
         statements
             .iter()
@@ -177,26 +181,29 @@ impl Printer<'_, '_> {
     }
 
     fn call(&mut self, call: &Call) -> Outcome<String> {
-        let Call { name, meaning, arguments, results, is_rewrite } = call.clone();
+        let Call { name, mut meaning, arguments, results, is_rewrite, is_rule_code } = call.clone();
         // A constraint cannot make a range, so it gets the parts of one. It also needs at least one argument.
         let mut arguments = if is_rewrite { arguments } else { self.way.flatten(&arguments) };
-        if arguments.is_empty() && !is_rewrite {
-            arguments.push(0);
+        if arguments.is_empty() && results.is_empty() && !is_rewrite {
+            arguments.push(self.way.root());
+            meaning += " // it gets the root, and has no use for it";
+        }
+        // See `NativeUse::takes_number`.
+        if !is_rewrite && !results.is_empty() {
+            arguments.push(self.way.add(Term::PatternNumber));
         }
         if !is_rewrite && arguments.iter().any(|id| self.way.is_late(*id)) {
             return cannot("it tests something that its rewrite makes");
         }
         let (role, listed) =
             (if is_rewrite { "rewrite" } else { "constraint" }, self.group("(", &arguments)?);
-        let mut text =
-            format!("apply_native_{role} {}{listed}", self.way.scope.cx.string_attr(&name));
         let sorts: Vec<Sort> = arguments.iter().map(|id| self.way.sort(*id)).collect();
-        self.natives.push(NativeUse {
-            name,
-            is_rewrite,
-            signature: signature(&sorts, &results),
-            meaning,
-        });
+        let native =
+            NativeUse { name, is_rewrite, signature: signature(&sorts, &results), meaning };
+        let native = self.functions.unique(native, is_rule_code.then_some(self.way.scope.source));
+        let name = self.way.scope.cx.string_attr(&native.name);
+        let mut text = format!("apply_native_{role} {name}{listed}");
+        self.natives.push(native);
         if results.is_empty() {
             self.line(is_rewrite, std::mem::take(&mut text));
             return Ok(text);
@@ -261,6 +268,7 @@ impl Printer<'_, '_> {
                     return self.call(&function.called_with(vec![ty, value]));
                 }
             },
+            Term::PatternNumber => return Ok(NUMBER.to_owned()),
             Term::Derived(function, from) => return self.call(&function.called_with(vec![from])),
             Term::Output(_, statement, index) => {
                 let name =
@@ -286,6 +294,7 @@ impl Printer<'_, '_> {
     fn op(&mut self, mut op: OpTerm) -> Outcome<String> {
         let cx = self.way.scope.cx;
         let operands = self.way.flatten(&op.operands);
+        op.attributes.retain(|(_, attr)| !self.way.is_absent(*attr));
         if !op.is_new {
             self.check_layout(&mut op, &operands)?;
         }

@@ -3,7 +3,7 @@
 use drr::Type;
 use drr::def::{GroupDef, OpDef, TypeRule, TypeSet};
 
-use super::terms::{Call, Id, OpTerm, Outcome, Statement, Stop, Term, Way, cannot};
+use super::terms::{Call, Id, OpTerm, Outcome, Stop, Term, Way, cannot};
 use crate::natives::Standard;
 
 impl<'a> Way<'a> {
@@ -53,15 +53,10 @@ impl<'a> Way<'a> {
     /// Makes the match test all that a new op needs to verify.
     pub(super) fn require_valid(&mut self, op: &OpTerm) -> Outcome {
         let Some(def) = op.def else { return Ok(()) };
-        if def.verify.is_some()
-            || !def.parents.is_empty()
-            || def.dialect.compatible.is_some()
-            || def.results.len() != op.types.len()
-        {
-            return cannot(
-                "only building its new op shows whether that verifies, and MLIR cannot undo that",
-            );
+        if def.dialect.compatible.is_some() || def.results.len() != op.types.len() {
+            return self.require_verifies(op);
         }
+        let mut is_open = def.verify.is_some() || !def.parents.is_empty();
         let mut params = vec![None; def.params.len()];
         for (group, types) in self.group_types(op, def)? {
             for ty in self.flatten(&[types]) {
@@ -74,7 +69,8 @@ impl<'a> Way<'a> {
                 let implied = match (&group.ty, derivation(&group.ty)) {
                     (TypeRule::In(_), _) => continue,
                     _ if self.is_range(ty) => {
-                        return cannot("a range of its values must all have one type");
+                        is_open = true;
+                        continue;
                     }
                     (TypeRule::Param(param), _) => Some(*params[*param].get_or_insert(ty)),
                     (TypeRule::TypeOf(field), _) => {
@@ -82,13 +78,16 @@ impl<'a> Way<'a> {
                             op.attributes.iter().find(|(name, _)| *name == def.fields[*field].name);
                         attr.map(|(_, attr)| self.type_of(*attr)).transpose()?
                     }
-                    (_, derivation) => derivation
-                        .and_then(|(function, param)| Some(self.derive(function, params[param]?))),
+                    (_, derivation) => {
+                        let source = derivation.and_then(|(by, param)| Some((by, params[param]?)));
+                        is_open |= source.is_none();
+                        source.map(|(function, from)| self.derive(function, from)).transpose()?
+                    }
                 };
                 implied.map_or(Ok(()), |implied| self.require_same(implied, ty))?;
             }
         }
-        Ok(())
+        if is_open { self.require_verifies(op) } else { Ok(()) }
     }
 
     fn only_type(&mut self, set: &TypeSet) -> Option<Id> {
@@ -97,16 +96,17 @@ impl<'a> Way<'a> {
             .map(|ty| self.add(Term::Type(Some(ty))))
     }
 
-    pub(super) fn derive(&mut self, function: Standard, from: Id) -> Id {
+    pub(super) fn derive(&mut self, function: Standard, from: Id) -> Outcome<Id> {
+        self.pin(from)?;
         let is_known = |(name, of, _): &&(&str, Id, Id)| {
             *name == function.name && self.find(*of) == self.find(from)
         };
         if let Some((.., known)) = self.derived.iter().find(is_known) {
-            return *known;
+            return Ok(*known);
         }
         let derived = self.add(Term::Derived(function, from));
         self.derived.push((function.name, from, derived));
-        derived
+        Ok(derived)
     }
 
     /// Works out each derived type whose source has turned out to be known.
@@ -163,26 +163,24 @@ impl<'a> Way<'a> {
     ) -> Outcome {
         self.settle_derived()?;
         for ty in self.flatten(&[types]) {
+            let is_bound = |(of, known): &(Id, &str)| self.find(*of) == ty && *known == text;
+            if text == "Any" || (self.known_type(ty).is_none() && self.bounds.iter().any(is_bound))
+            {
+                continue;
+            }
+            self.pin(ty)?;
             if let Some(known) = self.known_type(ty) {
                 accepts(self.scope.cx.ty(known)).then_some(()).ok_or(Stop::Never)?;
-            } else if text != "Any"
-                && !self.bounds.iter().any(|(of, known)| self.find(*of) == ty && *known == text)
-            {
-                let (quantity, constraint) =
-                    (if self.is_range(ty) { "all" } else { "is" }, text.replace(' ', ""));
-                let (name, meaning) = (
-                    format!("{quantity}.{constraint}"),
-                    format!("the constraint on types `{text}`"),
-                );
-                self.statements.push(Statement::Call(Call {
-                    name,
-                    meaning,
-                    arguments: vec![ty],
-                    results: Vec::new(),
-                    is_rewrite: false,
-                }));
-                self.bounds.push((ty, text));
+                continue;
             }
+            let quantity = if self.is_range(ty) { "all" } else { "is" };
+            self.push_call(Call {
+                name: format!("{quantity}.{}", text.replace(' ', "")),
+                meaning: format!("the constraint on types `{text}`"),
+                arguments: vec![ty],
+                ..Call::default()
+            });
+            self.bounds.push((ty, text));
         }
         Ok(())
     }

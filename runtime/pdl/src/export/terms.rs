@@ -6,7 +6,7 @@ use drr::{AttrId, Context, TypeId};
 use drr_compiler::description::SourceRule;
 use drr_compiler::pattern::{self, ConstId, NativeCall, Part, Sort, Var};
 
-use crate::natives::Standard;
+use crate::natives::{Role, Standard};
 
 /// A term: an index into [`Way::terms`].
 pub(super) type Id = usize;
@@ -36,6 +36,7 @@ pub(super) struct OpTerm {
     pub(super) name: Option<&'static str>,
     pub(super) def: Option<&'static OpDef>,
     pub(super) operands: Vec<Id>,
+    /// Of a matched op, these include those that it must lack.
     pub(super) attributes: Vec<(&'static str, Id)>,
     /// One for each group of results.
     pub(super) types: Vec<Id>,
@@ -48,8 +49,12 @@ pub(super) enum Term {
     Same(Id),
     /// Something that is not there.
     Absent,
-    /// A location that `pdl` gives new ops anyway.
-    Location,
+    /// The location that `pdl` gives new ops anyway.
+    DefaultLocation,
+    /// A name, and the ops and values whose locations are fused under it.
+    Location(Option<Id>, Vec<Id>),
+    /// An attribute that no other pattern has.
+    PatternNumber,
     Type(Option<TypeId>),
     Types,
     Attr {
@@ -77,13 +82,15 @@ pub(super) enum Term {
 }
 
 /// A native function.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Call {
     pub(super) name: String,
     pub(super) meaning: String,
     pub(super) arguments: Vec<Id>,
     pub(super) results: Vec<Sort>,
     pub(super) is_rewrite: bool,
+    /// It stands for Rust code in the rule.
+    pub(super) is_rule_code: bool,
 }
 
 /// What a pattern does beyond matching its root's tree.
@@ -104,19 +111,21 @@ pub(super) struct Scope<'a> {
     pub(super) constants: &'static [Constant],
     pub(super) texts: &'a [pattern::Constant],
     pub(super) constant_ops: &'a [&'static OpDef],
+    /// The only types that programs have, if that is known.
+    pub(super) types: Option<&'a [TypeId]>,
 }
 
 pub(super) struct Way<'a> {
     pub(super) scope: Scope<'a>,
-    terms: Vec<Term>,
+    pub(super) terms: Vec<Term>,
+    /// The op of each root.
+    pub(super) roots: Vec<Id>,
     vars: Vec<Option<Id>>,
     pub(super) statements: Vec<Statement>,
     /// Constraints that types are sure to meet, as written.
     pub(super) bounds: Vec<(Id, &'a str)>,
     /// Types that are sure to be what a standard function derives from others.
     pub(super) derived: Vec<(&'static str, Id, Id)>,
-    /// Attributes that the rule needs to be there.
-    pub(super) present: Vec<Id>,
     /// The native functions that are asked once all else has matched.
     pub(super) conditions: Vec<&'a NativeCall>,
     /// What the guards so far have read. Later Rust code may use what they bound, and so needs the same.
@@ -129,7 +138,7 @@ pub(super) struct Way<'a> {
 impl<'a> Way<'a> {
     /// The way that starts with those choices, and takes the first option of any others.
     pub(super) fn new(scope: Scope<'a>, choices: Vec<(usize, usize)>) -> Way<'a> {
-        let (terms, statements, bounds, derived, present, conditions, guarded) = Default::default();
+        let (terms, roots, statements, bounds, derived, conditions, guarded) = Default::default();
         Way {
             scope,
             terms,
@@ -137,7 +146,7 @@ impl<'a> Way<'a> {
             statements,
             bounds,
             derived,
-            present,
+            roots,
             conditions,
             guarded,
             choices,
@@ -190,13 +199,18 @@ impl<'a> Way<'a> {
         match self.term(id) {
             Term::Type(_) | Term::Derived(..) => Sort::Type,
             Term::Types => Sort::Types,
-            Term::Attr { .. } | Term::Literal(..) => Sort::Attr,
+            Term::Attr { .. } | Term::Literal(..) | Term::PatternNumber => Sort::Attr,
             Term::Value { ty, .. } if self.sort(*ty) == Sort::Types => Sort::Values,
             Term::Value { .. } => Sort::Value,
             Term::Op(_) => Sort::Op,
             Term::List(sort, _) | Term::Hidden(sort) | Term::Output(sort, ..) => *sort,
-            Term::Same(_) | Term::Absent | Term::Location | Term::Length(_) => Sort::Any,
+            Term::DefaultLocation | Term::Location(..) => Sort::Loc,
+            Term::Same(_) | Term::Absent | Term::Length(_) => Sort::Any,
         }
+    }
+
+    pub(super) fn is_absent(&self, id: Id) -> bool {
+        matches!(self.term(id), Term::Absent)
     }
 
     pub(super) fn is_range(&self, id: Id) -> bool {
@@ -317,109 +331,40 @@ impl<'a> Way<'a> {
         }
     }
 
-    pub(super) fn unify(&mut self, left: Id, right: Id) -> Outcome {
-        let (left, right) = (self.find(left), self.find(right));
-        if left == right {
-            return Ok(());
-        }
-        let (kept, other) =
-            (self.terms[left].clone(), std::mem::replace(&mut self.terms[right], Term::Same(left)));
-        match (kept, other) {
-            (Term::Absent, Term::Absent) => {}
-            (Term::Absent, _) | (_, Term::Absent) => return Err(Stop::Never),
-            (Term::Type(a), Term::Type(b)) => self.terms[left] = Term::Type(agree(a, b)?),
-            (hidden @ Term::Hidden(_), Term::Type(None))
-            | (Term::Type(None), hidden @ Term::Hidden(_)) => {
-                self.terms[left] = hidden;
-            }
-            (Term::Types, Term::Types) => {
-                return cannot("it compares ranges of types, which MLIR does not do");
-            }
-            (Term::Attr { value: a, ty: a_type }, Term::Attr { value: b, ty: b_type }) => {
-                self.terms[left] = Term::Attr { value: agree(a, b)?, ty: a_type.or(b_type) };
-                a_type.zip(b_type).map_or(Ok(()), |(a, b)| self.unify(a, b))?;
-            }
-            (Term::Value { ty, result_of: a }, Term::Value { ty: other_type, result_of: b }) => {
-                self.terms[left] = Term::Value { ty, result_of: a.or(b) };
-                self.unify_types(ty, other_type)?;
-                if let Some(((a, a_part), (b, b_part))) = a.zip(b) {
-                    agree(Some(a_part), Some(b_part))?;
-                    self.unify(a, b)?;
-                }
-            }
-            (Term::Op(a), Term::Op(b)) => self.unify_ops(left, a, b)?,
-            (Term::List(_, a), Term::List(_, b))
-                if a.iter().chain(&b).all(|item| !self.is_range(*item)) =>
-            {
-                agree(Some(a.len()), Some(b.len()))?;
-                a.into_iter().zip(b).try_for_each(|(a, b)| self.unify(a, b))?;
-            }
-            (Term::Length(a), Term::Length(b)) => match (self.size(a), self.size(b)) {
-                (Some(a), Some(b)) => _ = agree(Some(a), Some(b))?,
-                _ if self.flatten(&[a]) == self.flatten(&[b]) => {}
-                // An op that may have any results turns out to need that many.
-                (None, Some(count)) if matches!(self.term(a), Term::Types) => {
-                    let types = (0..count).map(|_| self.add(Term::Type(None))).collect();
-                    self.set(a, Term::List(Sort::Types, types));
-                }
-                // A native function answers for what it builds.
-                _ if self
-                    .flatten(&[b])
-                    .iter()
-                    .any(|ty| matches!(self.term(*ty), Term::Hidden(_))) => {}
-                _ => return cannot("it counts values, which PDL does not"),
-            },
-            _ => {
-                return cannot(
-                    "it compares something that it computes, or lists of different forms",
-                );
-            }
-        }
-        Ok(())
-    }
-
-    /// Makes the types of one value one. Unlike two ranges of types that happen to be equal, that takes no test.
-    pub(super) fn unify_types(&mut self, left: Id, right: Id) -> Outcome {
-        let (left, right) = (self.find(left), self.find(right));
-        match (&self.terms[left], &self.terms[right]) {
-            _ if left == right => {}
-            (Term::Types, _) if self.is_range(right) => self.terms[left] = Term::Same(right),
-            (_, Term::Types) if self.is_range(left) => self.terms[right] = Term::Same(left),
-            _ => self.unify(left, right)?,
-        }
-        Ok(())
-    }
-
-    fn unify_ops(&mut self, id: Id, mut kept: OpTerm, other: OpTerm) -> Outcome {
-        if other.name.is_none() && other.types.is_empty() {
-            return Ok(());
-        }
-        if kept.name.is_none() && kept.types.is_empty() {
-            self.terms[id] = Term::Op(other);
-            return Ok(());
-        }
-        agree(kept.name, other.name)?;
-        let forms = |ids: &[Id]| ids.iter().map(|id| self.sort(*id)).collect::<Vec<_>>();
-        if forms(&kept.operands) != forms(&other.operands)
-            || forms(&kept.types) != forms(&other.types)
-        {
-            return cannot("it takes one op apart in two ways");
-        }
-        let mut pairs: Vec<_> = kept.operands.iter().copied().zip(other.operands).collect();
-        for (name, attr) in other.attributes {
-            match kept.attributes.iter().find(|(known, _)| *known == name) {
-                Some((_, known)) => pairs.push((*known, attr)),
-                None => kept.attributes.push((name, attr)),
-            }
-        }
-        let types: Vec<_> = kept.types.iter().copied().zip(other.types).collect();
-        self.terms[id] = Term::Op(kept);
-        types.into_iter().try_for_each(|(a, b)| self.unify_types(a, b))?;
-        pairs.into_iter().try_for_each(|(a, b)| self.unify(a, b))
-    }
-
     pub(super) fn call(&mut self, function: Standard, arguments: Vec<Id>) {
-        self.statements.push(Statement::Call(function.called_with(arguments)));
+        self.push_call(function.called_with(arguments));
+    }
+
+    /// Returns its results.
+    pub(super) fn push_call(&mut self, call: Call) -> Vec<Id> {
+        let statement = self.statements.len();
+        let outputs = call.results.iter().enumerate();
+        let outputs = outputs.map(|(at, sort)| self.add(Term::Output(*sort, statement, at)));
+        let outputs = outputs.collect();
+        self.statements.push(Statement::Call(call));
+        outputs
+    }
+
+    /// The op at which matching starts.
+    pub(super) fn root(&self) -> Id {
+        self.roots[0]
+    }
+
+    /// The new ops so far, in order.
+    pub(super) fn built(&self) -> Vec<Id> {
+        let built = |it: &Statement| if let Statement::Build(op) = it { Some(*op) } else { None };
+        self.statements.iter().filter_map(built).collect()
+    }
+
+    /// If the types of programs are known, makes an open type each of them in turn.
+    pub(super) fn pin(&mut self, ty: Id) -> Outcome {
+        self.settle_derived()?;
+        if let (Term::Type(None), Some(types)) = (self.term(ty), self.scope.types) {
+            let chosen = types[self.choose(types.len())?];
+            self.set(ty, Term::Type(Some(chosen)));
+            self.settle_derived()?;
+        }
+        Ok(())
     }
 }
 
@@ -431,15 +376,8 @@ impl Standard {
             meaning,
             arguments,
             results: self.result.into_iter().collect(),
-            is_rewrite: false,
+            is_rewrite: self.role == Role::Rewrite,
+            is_rule_code: false,
         }
-    }
-}
-
-fn agree<T: PartialEq>(left: Option<T>, right: Option<T>) -> Outcome<Option<T>> {
-    if left.is_some() && right.is_some() && left != right {
-        Err(Stop::Never)
-    } else {
-        Ok(left.or(right))
     }
 }

@@ -14,6 +14,7 @@ use super::{Function, Natives, Role};
 pub(crate) struct Standard {
     pub(crate) name: &'static str,
     pub(crate) meaning: &'static str,
+    pub(crate) role: Role,
     arguments: &'static [Sort],
     pub(crate) result: Option<Sort>,
     /// Gives any word if it has no result.
@@ -21,16 +22,17 @@ pub(crate) struct Standard {
 }
 
 macro_rules! standard {
-    ($($constant:ident = $name:literal($($argument:ident: $sort:ident),*) $(-> $result:ident)?, $meaning:literal,
+    ($($(#[$role:ident])? $constant:ident = $name:literal($($argument:ident: $sort:ident),*) $(-> $result:ident)?, $meaning:literal,
        |$machine:ident| $body:expr;)*) => {
         impl Standard {
             $(pub(crate) const $constant: Standard = Standard {
                 name: concat!("drr.", $name),
                 meaning: $meaning,
+                role: [$(Role::$role,)? Role::Constraint][0],
                 arguments: &[$(Sort::$sort),*],
                 result: [$(Some(Sort::$result),)? None][0],
                 call: |$machine, words| {
-                    let &[$($argument),*] = words else { return None };
+                    let &[$($argument,)* ..] = words else { return None };
                     $body
                 },
             };)*
@@ -79,25 +81,38 @@ standard! {
         |machine| holds(machine.has_one_user(op));
     IS_UNUSED = "is_unused"(value: Value), "nothing uses it",
         |machine| holds(machine.is_unused(value));
+    HAS_NO_USER = "has_no_user"(op: Op), "nothing uses its results",
+        |machine| holds(!machine.view_optional_op(op)?.is_used());
+    SAME_TYPES = "same_types"(left: Types, right: Types), "they are the same",
+        |machine| holds(machine.lists_equal(left, right));
+    DIFFER = "differ"(left: Op, right: Op), "they are two ops",
+        |machine| holds(machine.differ(left, right));
+    LACKS = "lacks"(op: Op, name: Attr), "the op has no attribute of that name",
+        |machine| holds(machine.attribute(op, name) == NONE);
+    #[Rewrite]
+    COPY_ATTRIBUTES = "copy_attributes"(new: Op, old: Op),
+        "gives the first op those attributes of the second that are no fields, unless it has them",
+        |machine| holds(machine.copy_attributes_if_new(new, old));
 }
 
 impl Natives {
-    /// The functions named `drr.*`, which [exported](crate::export) rules call for literals of any type, derived types
-    /// and counts of uses.
+    /// The functions named `drr.*`, which [exported](crate::export) rules call for what `pdl` has no op for, such
+    /// as literals of any type, absent attributes and counts of uses.
     pub fn standard() -> Natives {
         let mut natives = Natives::new();
-        for &Standard { name, arguments, result, call, .. } in Standard::ALL {
+        for &Standard { name, role, arguments, result, call, .. } in Standard::ALL {
             let call = Arc::new(
                 move |machine: &mut Machine<'_>, arguments: &[Word], results: &mut [Word]| {
                     call(machine, arguments).map(|word| results.fill(word))
                 },
             );
             let function = Function {
-                arguments: arguments.to_vec(),
+                // One with a result also gets the number of its pattern.
+                arguments: arguments.iter().copied().chain(result.map(|_| Sort::Attr)).collect(),
                 results: result.into_iter().collect(),
                 call,
             };
-            natives.functions[Role::Constraint as usize].insert(name.to_owned(), function);
+            natives.functions[role as usize].insert(name.to_owned(), function);
         }
         natives
     }
