@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use drr_compiler::Word;
 use drr_compiler::description::{Place, Progress, SourceRule};
 use drr_compiler::index::Rank;
 use drr_compiler::pattern::{ConstId, Constant};
-use drr_compiler::{NONE, Word};
 
 use super::{Meaning, Position, Source};
 use crate::def::{OpDef, OpKind};
@@ -134,7 +134,6 @@ impl<'r> Trial<'r> {
             |_| (),
             |machine, ()| {
                 let mut frame = self.linked.frames[set as usize].clone();
-                machine.declined(NONE);
                 // A matcher may rely on what the index has tested.
                 let fired = candidates(machine, op.ix).contains(&rule.rank)
                     && self.sets[set as usize].apply(entry, machine, &mut frame, op.ix.0);

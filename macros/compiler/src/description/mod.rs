@@ -2,8 +2,8 @@
 
 mod wire;
 
+use crate::Word;
 use crate::pattern::{Constant, Rule};
-use crate::{NONE, Word};
 
 use wire::Wire;
 
@@ -80,13 +80,13 @@ impl Progress {
     /// As generated code holds it.
     pub fn to_word(self) -> Word {
         let last = (1 << Self::CONDITION_BITS) - 1;
-        (self.step << Self::CONDITION_BITS | self.condition.min(last)) as Word
+        ((self.step + 1) << Self::CONDITION_BITS | self.condition.min(last)) as Word
     }
 
-    /// The reverse, unless the word is [`NONE`].
+    /// The reverse, unless the word is zero.
     pub fn from_word(word: Word) -> Option<Progress> {
         let (step, condition) = (word >> Self::CONDITION_BITS, word % (1 << Self::CONDITION_BITS));
-        (word != NONE).then_some(Progress { step: step as usize, condition: condition as usize })
+        Some(Progress { step: step.checked_sub(1)? as usize, condition: condition as usize })
     }
 }
 
