@@ -318,6 +318,8 @@ fn formats_read_back() {
         r#"x.clauses "a" : read anywhere with %c : i1, i1"#,
         "has 1 operands for `with`, but 2 types",
     );
+    let typed = r#""x.clauses"() {name = "a" : i1, access = 0 : i8} : () -> ()"#;
+    assert!(parse(typed).unwrap().to_string().contains(r#"x.clauses "a" : none"#));
     refuses("x.apply : () -> i1", "takes at least 1 operand");
 }
 

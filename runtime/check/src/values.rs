@@ -113,7 +113,7 @@ impl<'c> Values<'c> {
                 let bits = view
                     .element_type()
                     .float_kind()
-                    .map(|kind| Float::from_f64(kind, value).to_bits());
+                    .and_then(|kind| Some(Float::fit(kind, value)?.to_bits()));
                 bits.and_then(|bits| self.with_bits(view.id(), bits))
                     .map(Some)
                     .into_iter()

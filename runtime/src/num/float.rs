@@ -93,6 +93,22 @@ impl Float {
         }
     }
 
+    /// As [`Float::from_f64`], unless `value` is so far outside the format's range that rounding would change it by
+    /// half or more: to an infinity, a zero or the largest number.
+    #[inline]
+    pub fn fit(kind: FloatKind, value: f64) -> Option<Float> {
+        let nearest = Float::from_f64(kind, value);
+        let found = nearest.to_f64();
+        let is_close = found == value || (found - value).abs() < value.abs() / 2.0;
+        (is_close || (found.is_nan() && value.is_nan())).then_some(nearest)
+    }
+
+    /// Whether it is what the literal `value` stands for in its format, which is how a rule's pattern compares.
+    #[inline]
+    pub fn stands_for(self, value: impl Into<f64>) -> bool {
+        Float::fit(self.kind, value.into()) == Some(self)
+    }
+
     /// The format.
     #[inline]
     pub const fn kind(self) -> FloatKind {

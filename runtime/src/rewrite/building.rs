@@ -40,7 +40,7 @@ impl Machine<'_> {
 
     pub fn float_attr(&self, ty: Word, low: Word, high: Word) -> Option<Word> {
         let ty = self.ty(ty);
-        let value = Float::from_f64(ty.element_type().float_kind()?, double(low, high));
+        let value = Float::fit(ty.element_type().float_kind()?, double(low, high))?;
         Some(self.cx.float_attr(ty, value)?.id().raw())
     }
 
@@ -182,10 +182,8 @@ impl Machine<'_> {
     }
 
     pub fn set_attribute(&mut self, op: Word, name: Word, attr: Word) {
-        if let Some((name, attr)) =
-            self.attr(name).and_then(Attribute::as_str).zip(AttrId::from_raw(attr))
-        {
-            self.module.home.set_attribute(self.cx, Ix(op), name, Some(attr));
+        if let Some(name) = self.attr(name).and_then(Attribute::as_str) {
+            self.module.home.set_attribute(self.cx, Ix(op), name, AttrId::from_raw(attr));
         }
     }
 

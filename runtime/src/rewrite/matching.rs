@@ -7,7 +7,7 @@ use drr_compiler::{NONE, Word};
 
 use super::Machine;
 use crate::ir::{Arena, Flags, Ix, Node, RegionRef, Slot, UseIx};
-use crate::{AttrId, AttrKind, Attribute, Float, Int, Type, TypeId};
+use crate::{AttrId, AttrKind, Attribute, Int, Type, TypeId};
 
 #[inline]
 pub(super) fn attr_word(attr: Option<AttrId>) -> Word {
@@ -264,9 +264,7 @@ impl<'c> Machine<'c> {
 
     pub fn float_is(&self, attr: Word, low: Word, high: Word) -> bool {
         let found = self.attr(attr).and_then(Attribute::as_float);
-        found.is_some_and(|found| {
-            found.to_bits() == Float::from_f64(found.kind(), double(low, high)).to_bits()
-        })
+        found.is_some_and(|found| found.stands_for(double(low, high)))
     }
 
     /// Answers a question of the index about `root`.

@@ -394,7 +394,7 @@ impl FloatValue for Float {
 
 impl FloatValue for f64 {
     fn to_attr(self, machine: &Machine<'_>, ty: Word) -> Option<Word> {
-        Float::from_f64(machine.ty(ty).element_type().float_kind()?, self).to_attr(machine, ty)
+        Float::fit(machine.ty(ty).element_type().float_kind()?, self)?.to_attr(machine, ty)
     }
 }
 

@@ -68,11 +68,12 @@ fn attributes_are_carried_over_only_on_request() {
         rule other_op: old @ Concat([x]) => Tile(x) { ..old };
         rule dropped: AddI(Neg(x), y) => AddI(x, y);
         #[keep_attrs]
-        rule kept: Sin(x) => Cos(Id(x)) { "b": 2 };
+        rule kept: Sin(x) => Cos(Id(x)) { "b": 2, "c": None };
+        rule but_one: old @ Id(Id(x)) => Neg(x) { "a": None, ..old };
     }
     rewrites! {
         "tile(neg(x)){axis = 3, tile = 4, a}" => "tile(x){tile = 4, a}", "concat(x){axis = 2, a}" => "tile(x){axis = 2, a}",
         "addi(neg(x), y){overflowFlags = #arith.overflow<nsw>, a}" => "addi(x, y)",
-        "sin(x){a, b = 1}" => "cos(id(x)){a, b = 2}",
+        "sin(x){a, b = 1, c}" => "cos(id(x)){a, b = 2}", "id(id(x)){a, b}" => "neg(x){b}",
     }
 }

@@ -281,14 +281,14 @@ fn a_rust_constant_matches_by_value() {
     const LIMIT: i64 = 7;
     both! {
         rule limit: SubI(x, Int(LIMIT | u8::MAX)) => x;
-        rule epsilon: SubF(x, Float(c @ f64::EPSILON)) => AddF(x, Float(-c));
+        rule pi: SubF(x, Float(c @ std::f64::consts::PI)) => AddF(x, Float(-c));
     }
     rewrites! {
         "subi(x, 7)" => "x",
         "subi(x, 8)",
         "subi(h, -1:i8)" => "h",
         "subi(x, -1)",
-        "subf(f, 2.220446049250313e-16:f32)" => "addf(f, -2.220446049250313e-16:f32)",
+        "subf(f, 3.1415927:f32)" => "addf(f, -3.1415927:f32)",
         "subf(f, 0.5:f32)",
     }
 }

@@ -191,3 +191,18 @@ fn a_root_with_no_dialect_takes_constants_from_the_only_one_that_has_them() {
     }
     check(Static, Bytecode, "-4, 4", "0, 4");
 }
+
+#[test]
+fn a_float_outside_the_range_of_a_type_is_neither_matched_nor_built() {
+    both! {
+        rule large: Pair(x, 1e39) => x;
+        rule small: Pair(x, 1e-50) => Id(x);
+        rule literal: Sin(_) => 1e39;
+        rule rust: Cos(_) => Float(100.0 * 1e-50);
+        rule saturated: Neg(_) => 100.0;
+    }
+    rewrites! {
+        "pair(1.0:f64, 1.0e39:f64)" => "1.0:f64", "pair(f, 1.0e39:f32)", "pair(f, 0.0:f32)",
+        "sin(1.0:f64)" => "1.0e39:f64", "sin(f)", "cos(f)", "neg(f)" => "100.0:f32", "neg(1.0:f4E2M1FN)",
+    }
+}

@@ -186,6 +186,12 @@ impl Planner<'_> {
         for from in &build.copy_attributes {
             self.call(P::CopyAttributes, &[op, self.read(*from)?]);
         }
+        // Copying fills in what is absent, so one that the rule gives as `None` has to go again.
+        for (key, attr) in build.attributes.iter().filter(|_| !build.copy_attributes.is_empty()) {
+            if let AttrKey::Named(name) = *key {
+                self.call(P::SetAttribute, &[op, Arg::Const(name), self.read(*attr)?]);
+            }
+        }
         if build.verify && self.rule.checks.is_none() {
             self.call(P::Verify, &[op]);
         }

@@ -305,13 +305,16 @@ impl<'s> Lowerer<'s, '_> {
                 })
             }
             PatKind::Call(call)
-                if let (Some(path), View::Checked("view_int" | "view_float")) =
+                if let (Some(path), View::Checked(view @ ("view_int" | "view_float"))) =
                     (self.rust_constant_in(call), &subject.view) =>
             {
                 let (var, value) =
                     (self.rule.var(Sort::Attr), Ident::new("constant", Span::mixed_site()));
-                let condition =
-                    Condition { pattern: None, expr: quote_spanned!(pat.span=> #value == #path) };
+                let expr = match *view {
+                    "view_int" => quote_spanned!(pat.span=> #value == #path),
+                    _ => quote_spanned!(pat.span=> #value.stands_for(#path)),
+                };
+                let condition = Condition { pattern: None, expr };
                 Pat::all([
                     Pat::Var(var),
                     self.check_on(var, value, subject.view.clone(), condition, Vec::new()),

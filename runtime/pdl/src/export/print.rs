@@ -43,7 +43,7 @@ fn in_type(cx: &Context, literal: Literal, ty: Option<TypeId>) -> Outcome<Option
             Int::fit(width, value).and_then(|int| cx.int_attr(ty, int))
         }
         (Literal::Float(Some(value)), _, Some(kind)) => {
-            cx.float_attr(ty, Float::from_f64(kind, value))
+            Float::fit(kind, value).and_then(|float| cx.float_attr(ty, float))
         }
         (Literal::Int(_), Some(_), _) | (Literal::Float(_), _, Some(_)) => return Ok(None),
         _ => None,

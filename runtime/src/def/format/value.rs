@@ -121,6 +121,7 @@ impl Spelling {
     pub(super) fn print(self, printer: &mut Printer<'_>, value: Attribute<'_>, strip: bool) {
         match self {
             Spelling::Number(_) => printer.number(value),
+            Spelling::String => printer.attribute_without_type(value),
             Spelling::List(item) => {
                 printer.text("[");
                 item.print_items(printer, value);
