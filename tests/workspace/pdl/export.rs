@@ -59,6 +59,7 @@ drr::rules! {
     rule padded: RootCall([Padded(before, x, after)]) { tag: _ } => Out([..after, x, ..before]) { tag: 5 };
     rule pad: RootCall([x: f32, y]) { tag: _ } => Padded([x, y], x, []);
     rule unwrap: "u.root"(Neg(x) | Cast(x)) => x;
+    rule typed: "u.root"(Pack([x: i32, _])) => Mul(x, 1);
     rule rename: "u.root"(x, y) => "u.renamed"(y, x);
     rule both: RootTwo(Mul(a, b)) => Both(a, b);
     rule swapped: RootTwo(Neg(a)) => { let p = Pair(a); (p.high, p.low) };
@@ -176,7 +177,7 @@ fn exported_rules_load_back_and_do_the_same() {
             report.rules().filter(|(_, count)| *count > 0).map(|(name, _)| name.to_owned()),
         );
     }
-    assert_eq!(fired.len(), 17, "only these fired: {fired:?}");
+    assert_eq!(fired.len(), 18, "only these fired: {fired:?}");
 }
 
 drr::rules! {

@@ -25,6 +25,9 @@ drr::rules! {
     rule absent: Out([x]) { note: None, tag: _ } => x;
     rule optional: Out([x, _]) { note, tag: _ } => Out([x, x, x]) { note, tag: 1 };
     rule keeps: old @ Cast(Neg(x)) => Cast(x) { ..old };
+    rule three: Three(x, Neg(x), _) => x;
+    rule lone: Maybe(x, None) => { Many([x]); erase };
+    rule extra: Maybe(x, extra) => { Perhaps(x, extra); erase };
     rule dead: "u.dead"(_) => erase;
     rule verified: XOrI(ExtUI(x), ExtUI(y)) => ExtUI(XOrI(x, y));
     rule inferred: "u.guess"(x) => { Many([Guess(x)]); erase };
@@ -86,6 +89,15 @@ fn with_the_listed_natives_exported_rules_do_the_same() {
             r#"%a = arith.extui %x : i32 to i64  %b = arith.extui %y : i32 to i64  %c = arith.xori %a, %b : i64
                "u.sink"(%c) : (i64) -> ()"#,
             "xori(x,y)->i32 extui(xori#0)->i64 sink(extui#0)",
+        ),
+        (
+            r#"%n = "net.neg"(%x) : (i32) -> i32  %t = "kit.three"(%n, %y, %x) : (i32, i32, i32) -> i32
+               "u.sink"(%t) : (i32) -> ()"#,
+            "neg(x)->i32 sink(x)",
+        ),
+        (
+            r#""kit.maybe"(%x) : (i32) -> ()  "kit.maybe"(%x, %z) : (i32, f32) -> ()"#,
+            "many(x) perhaps(x,z)",
         ),
         (r#""u.guess"(%z) : (f32) -> ()"#, "guess(z)->f32 many(guess#0)"),
         (r#""u.pad"(%x, %y, %z) : (i32, i32, f32) -> ()"#, "padded(y,z,x)->i1 many(padded#0)"),

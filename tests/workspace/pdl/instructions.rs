@@ -19,6 +19,8 @@ drr::dialect! {
         op Many(xs: [Any]);
         #[commutative]
         op Sum(xs: [Any]) -> i32;
+        #[commutative]
+        op Three<T>(a: T, b: T, c: T) -> T;
         op Scope { body: Region };
         op Inline { body: Region };
     }

@@ -144,6 +144,11 @@ impl<'a> Way<'a> {
     /// That part of an op's results, as a term whose part `pdl` can name.
     pub(super) fn results(&mut self, op: Id, part: Part) -> Outcome<Id> {
         let op = self.as_sort(op, Sort::Op)?;
+        let part = if part == Part::Sole { Part::At(0) } else { part };
+        if let (Term::Op(OpTerm { def: None, types, .. }), Part::At(index)) = (self.term(op), part)
+        {
+            self.lengthen(&types.clone(), index as usize + 1, true);
+        }
         let (types, has_segments) = match self.term(op) {
             Term::Op(op) if op.def.is_none() => (self.flatten(&op.types), false),
             Term::Op(op) => {
@@ -152,7 +157,6 @@ impl<'a> Way<'a> {
             _ => (Vec::new(), false),
         };
         let shape: Vec<bool> = types.iter().map(|ty| self.is_range(*ty)).collect();
-        let part = if part == Part::Sole { Part::At(0) } else { part };
         let (part, ty) = match (group(&shape, part), part) {
             (Some(_), _) if shape == [true] => (Part::ALL, types[0]),
             (Some(at), _) if !shape[..=at].contains(&true) && !part.is_list() => {
@@ -211,6 +215,12 @@ impl<'a> Way<'a> {
         let results = shape(op.def.map(|def| def.results), pat.result_count, std::iter::empty());
         let op = self.with_parts(op, &operands, &results)?;
         let groups = op.operands.clone();
+        let optional_last = op.def.and_then(|def| {
+            let (last, front) = def.operands.split_last()?;
+            let is_at_position = front.iter().all(|group| group.arity == Arity::One);
+            (last.arity == Arity::Optional && is_at_position)
+                .then_some(Part::At(front.len() as u32))
+        });
         let matched = self.add(Term::Op(op));
         self.unify(id, matched)?;
 
@@ -219,19 +229,23 @@ impl<'a> Way<'a> {
         }
         let mut entries = pat.operands.iter().enumerate();
         while let Some((index, (part, inner))) = entries.next() {
-            let subject = |part: Part| match group(&operands, part) {
+            let mut subject = |part: Part| match group(&operands, part) {
                 Some(at) => Ok(groups[at]),
+                None if optional_last == Some(part) => Ok(groups[groups.len() - 1]),
+                None if part == Part::ALL && !operands.contains(&true) => {
+                    Ok(self.add(Term::List(Sort::Values, groups.clone())))
+                }
                 None => cannot("it divides an op's operands in a way of its own"),
             };
             match pat.either.contains(&index).then(|| entries.next()).flatten() {
                 Some((_, (other_part, other))) => {
-                    let (subjects, first) =
-                        ([subject(*part)?, subject(*other_part)?], self.choose(2)?);
+                    let subjects = [subject(*part)?, subject(*other_part)?];
+                    let first = self.choose(2)?;
                     self.pattern(inner, subjects[first])?;
                     self.pattern(other, subjects[1 - first])?;
                 }
                 None if *inner == Pat::Any => {}
-                None => self.pattern(inner, subject(*part)?)?,
+                None => subject(*part).and_then(|subject| self.pattern(inner, subject))?,
             }
         }
         Ok(())
@@ -309,6 +323,14 @@ impl<'a> Way<'a> {
 
     /// Makes a range of operands that many values at each end, with or without a range between, and returns the parts.
     fn split(&mut self, range: Id, [front, back]: [usize; 2], has_rest: bool) -> Outcome<Vec<Id>> {
+        if let (Term::List(..), Some(size), false) = (self.term(range), self.size(range), has_rest)
+        {
+            return if size == front + back {
+                Ok(self.flatten(&[range]))
+            } else {
+                Err(Stop::Never)
+            };
+        }
         let Term::Value { ty, result_of: None } = *self.term(range) else {
             return cannot("it takes apart a list that is not an op's operands");
         };

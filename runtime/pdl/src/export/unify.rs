@@ -48,10 +48,7 @@ impl Way<'_> {
                 (Some(a), Some(b)) => _ = agree(Some(a), Some(b))?,
                 _ if self.flatten(&[a]) == self.flatten(&[b]) => {}
                 // An op that may have any results turns out to need that many.
-                (None, Some(count)) if matches!(self.term(a), Term::Types) => {
-                    let types = (0..count).map(|_| self.add(Term::Type(None))).collect();
-                    self.set(a, Term::List(Sort::Types, types));
-                }
+                (None, Some(count)) if self.lengthen(&[a], count, false) => {}
                 // A native function answers for what it builds.
                 _ if self
                     .flatten(&[b])
@@ -78,6 +75,21 @@ impl Way<'_> {
             _ => self.unify(left, right)?,
         }
         Ok(())
+    }
+
+    /// If `types` end in a range that may be any, gives them `count` single types, and then with `has_rest` a range.
+    pub(super) fn lengthen(&mut self, types: &[Id], count: usize, has_rest: bool) -> bool {
+        let types = self.flatten(types);
+        let Some((&last, front)) = types.split_last() else { return false };
+        let is_open = matches!(self.term(last), Term::Types)
+            && front.len() + usize::from(has_rest) <= count
+            && front.iter().all(|ty| !self.is_range(*ty));
+        if is_open {
+            let more = (front.len()..count).map(|_| Term::Type(None));
+            let more = more.chain(has_rest.then_some(Term::Types)).map(|ty| self.add(ty)).collect();
+            self.set(last, Term::List(Sort::Types, more));
+        }
+        is_open
     }
 
     fn unify_ops(&mut self, id: Id, mut kept: OpTerm, other: OpTerm) -> Outcome {
