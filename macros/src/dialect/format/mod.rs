@@ -8,7 +8,7 @@ use proc_macro2::Span;
 use crate::diagnostics::Diagnostics;
 use crate::shape::OpShape;
 
-/// One piece of a format. It mirrors the runtime's `Element`.
+/// One piece of a format, to check. The runtime has the same cases as static data, with functions in place of names.
 #[derive(Clone, PartialEq)]
 pub enum Element {
     /// A keyword or punctuation.
@@ -53,7 +53,6 @@ pub enum Values {
 }
 
 /// A format that has been parsed and checked.
-
 pub struct Compiled {
     pub elements: Vec<Element>,
     /// The groups whose type only their Rust constraint can give. rustc has to check that it does.
