@@ -481,6 +481,8 @@ impl Checks {
     /// A new op that does not verify, a type that does not fit or a lack of a place for new ops is an error in the
     /// rule. Without this, it is no match.
     pub const STRICT: Checks = Checks(8);
+    /// The roots may lie anywhere, so a lack of a place is no match even with `STRICT`.
+    pub const SEVERAL_ROOTS: Checks = Checks(16);
 
     /// Whether all of `other` are asked for.
     pub const fn has(self, other: Checks) -> bool {

@@ -69,6 +69,11 @@ impl Machine<'_> {
         match objection {
             None => self.apply(),
             Some(Objection::Error(reason)) => self.refuse(reason),
+            Some(Objection::Unfit(Refusal::NotDominated(_)))
+                if checks.has(Checks::SEVERAL_ROOTS) && !self.requests.by_hand =>
+            {
+                return false;
+            }
             Some(Objection::Unfit(reason)) if checks.has(Checks::STRICT) => self.refuse(reason),
             Some(_) => return false,
         }
@@ -95,6 +100,8 @@ impl Machine<'_> {
                 Edit::Move { .. } | Edit::Regions { .. } => effects.restructured = true,
             }
         }
+        // A root that stays may match again.
+        effects.changed.extend(Some(self.root).filter(|it| !self.requests.erasures.contains(it)));
         for (old, new) in &self.requests.replacements {
             arena.replace_uses(*old, *new, |at, holder| effects.note_moved_use(at, holder));
         }

@@ -115,6 +115,7 @@ fn with_the_listed_natives_exported_rules_do_the_same() {
 
 drr::rules! {
     use super::export::net::*;
+    use drr_dialects::arith;
     use lax;
 
     struct Listed;
@@ -125,6 +126,7 @@ drr::rules! {
     rule maybe: Out([x, _]) { note, tag: _ } if note.is_none_or(str::is_empty) => x;
     rule located: RootSub(x, y) => #[loc("negated", x, y)] Neg(x);
     rule compatible: lax::Cast(x) => x;
+    rule computed: arith::Bitcast(Const(c)): ty => Const(c.as_dense()?.reshape(ty)?);
     rule counted: "u.copy"(xs @ ..) => xs;
     rule inner: outer @ Cast(inner @ Neg(x)) => { replace outer with x; erase inner; };
 }

@@ -239,3 +239,53 @@ fn names_repeat_and_several_roots_find_their_place() {
     assert_eq!(apply(&cx, Pairs, body), expected);
     assert_eq!(apply(&cx, load(&cx, &Natives::new(), PAIRS), body), expected);
 }
+
+/// What MLIR makes of the second of `PAIRS`.
+const BOTH: &str = r#" i.func @matcher(%a: :op) {
+      i.check_operation_name of %a is "u.a" -> ^a, ^end
+    ^a: %x = i.get_operand 0 of %a  %users = i.get_users of %x : :v
+      i.foreach %b : :op in %users {
+        i.check_operation_name of %b is "u.b" -> ^b, ^next
+      ^b: i.record_match @rewriters::@both(%a, %b, %x : :op, :op, :v) : benefit(1), loc([%a, %b]) -> ^next
+      ^next: i.continue
+      } -> ^end
+    ^end: i.finalize
+    }
+    module @rewriters { i.func @both(%a: :op, %b: :op, %x: :v) {
+      %t = i.get_value_type of %x : :t  %n = i.create_operation "u.both"(%x : :v) -> (%t : :t)  %v = i.get_result 0 of %n
+      i.replace %a with (%v : :v)  i.replace %b with (%v : :v)  i.finalize
+    } }"#;
+
+#[test]
+fn several_roots_with_no_place_are_no_match() {
+    let body = r#""u.left"() ({ %a = "u.a"(%x) : (i32) -> i32  "u.sink"(%a) : (i32) -> () }) : () -> ()
+                  "u.right"() ({ %b = "u.b"(%x) : (i32) -> i32  "u.sink"(%b) : (i32) -> () }) : () -> ()
+                  %c = "u.a"(%y) : (i32) -> i32  %d = "u.b"(%y) : (i32) -> i32"#;
+    let expected = "left() a(x)->i32 sink(a#0) right() b(x)->i32 sink(b#0) both(y)->i32";
+    let cx = context();
+    assert_eq!(apply(&cx, Pairs, body), expected);
+    for text in [PAIRS, BOTH] {
+        assert_eq!(apply(&cx, load(&cx, &Natives::new(), text), body), expected);
+    }
+}
+
+#[test]
+fn a_rule_that_only_builds_never_settles() {
+    let cx = context();
+    let steps: Steps = |rw, _, _, _| _ = rw.build(NewOp::named("u.more"));
+    let (pdl, interp) = (r#"%n = operation "u.more""#, r#"%n = i.create_operation "u.more""#);
+    for rules in every_kind(&cx, steps, pdl, interp) {
+        let error = Greedy::new(rules).run(&mut function(&cx, USED)).unwrap_err();
+        assert_contains(&error.to_string(), "still firing: `only`");
+    }
+}
+
+#[test]
+fn an_empty_name_is_an_error_at_load() {
+    let pdl =
+        r#"pdl.pattern : benefit(1) { %r = operation "u.a"  rewrite %r { %n = operation "" } }"#;
+    let interp = r#"%k = i.create_attribute 1  %n = i.create_operation "u.b" {"" = %k}"#;
+    for text in [pdl, &with_rewriter(" i.branch ^yes", interp)] {
+        assert_contains(&super::load_error(&Natives::new(), text), "has an empty name");
+    }
+}

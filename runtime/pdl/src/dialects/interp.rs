@@ -12,7 +12,7 @@ use super::text::{
     parse_range_type, parse_typed, print_attributes, print_created_results, print_extracted,
     print_foreach, print_func, print_range_type, print_typed,
 };
-use super::{Verdict, require};
+use super::{Verdict, require, verify_names};
 
 drr::dialect! {
     /// Compiled rewrite patterns: a function `@matcher`, and the rewriters that it names.
@@ -230,7 +230,7 @@ fn verify_extract(op: pdl_interp::Extract<'_>) -> Verdict {
 }
 
 fn verify_create(op: pdl_interp::CreateOperation<'_>) -> Verdict {
-    require(op.names().len() == op.values().len(), "needs one name for each attribute")?;
+    verify_names(Some(op.op_name()), op.names().iter(), op.values().len())?;
     require(
         op.inferred_result_types().is_none() || op.types().len() == 0,
         "cannot both infer and give result types",

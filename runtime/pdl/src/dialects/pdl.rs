@@ -7,7 +7,7 @@ use super::text::{
     parse_attributes, parse_range_type, parse_results_type, print_attributes, print_range_type,
     print_results_type,
 };
-use super::{Verdict, require};
+use super::{Verdict, require, verify_names};
 
 drr::dialect! {
     /// Rewrite patterns, as IR.
@@ -142,7 +142,7 @@ fn verify_attribute(op: pdl::AttributeOp<'_>) -> Verdict {
 }
 
 fn verify_operation(op: pdl::Operation<'_>) -> Verdict {
-    require(op.names().len() == op.values().len(), "needs one name for each attribute")?;
+    verify_names(op.op_name(), op.names().iter(), op.values().len())?;
     require(op.op_name().is_some() || !is_in_rewrite(*op), "needs a name in a rewrite")
 }
 

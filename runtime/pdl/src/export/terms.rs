@@ -75,7 +75,7 @@ pub(super) enum Term {
     Length(Id),
     /// A literal as an attribute of a type.
     Literal(Literal, Id),
-    /// The type that a standard function derives from another.
+    /// The type that a standard function derives from another, or from an attribute.
     Derived(Standard, Id),
     /// That result of the call which is that statement.
     Output(Sort, usize, usize),
@@ -260,6 +260,7 @@ impl<'a> Way<'a> {
                 self.set(id, Term::Attr { value, ty: Some(ty) });
                 ty
             }
+            Term::Output(Sort::Attr, ..) => self.add(Term::Derived(Standard::ATTR_TYPE, id)),
             Term::List(_, parts) => {
                 let types = self
                     .flatten(&parts)

@@ -62,7 +62,9 @@ pub(super) fn load<'m>(loader: &mut Loader<'m>, pattern: pdl::Pattern<'m>) -> Lo
         user.def().is_some_and(|def| def == pdl::ResultOp::DEF || def == pdl::Results::DEF)
     };
     let takes_results = |root: &Op<'_>| root.results().flat_map(Value::users).any(extracts);
-    let dominance = if may_break_dominance || roots.len() > 1 || roots.iter().any(takes_results) {
+    let dominance = if roots.len() > 1 {
+        Checks::DOMINANCE.and(Checks::SEVERAL_ROOTS)
+    } else if may_break_dominance || roots.iter().any(takes_results) {
         Checks::DOMINANCE
     } else {
         Checks::default()

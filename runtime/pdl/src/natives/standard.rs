@@ -75,6 +75,8 @@ standard! {
         |machine| Some(machine.element_of(ty));
     BOOL_LIKE = "bool_like"(ty: Type) -> Type, "i1 in its shape",
         |machine| Some(machine.bool_like(ty));
+    ATTR_TYPE = "attr_type"(attr: Attr) -> Type, "its type, if it has one",
+        |machine| machine.attr_type(attr);
     SAME_TYPE = "same_type"(left: Type, right: Type), "they are the same",
         |machine| holds(machine.equal(left, right));
     HAS_ONE_USER = "has_one_user"(op: Op), "exactly one op uses its results",

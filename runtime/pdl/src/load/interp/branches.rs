@@ -3,7 +3,7 @@
 use drr::{Block, Op};
 use drr_compiler::Word;
 use drr_compiler::bytecode::Instruction;
-use drr_compiler::pattern::{Checks, ConstId, Constant};
+use drr_compiler::pattern::{ConstId, Constant};
 use drr_compiler::plan::Arg;
 use drr_compiler::primitive::Primitive as P;
 
@@ -61,8 +61,7 @@ impl<'m> Lowering<'_, 'm> {
         let Some(rewriting) = self.rewriting else {
             return self.routine.push(Instruction::NoMatch);
         };
-        let checks = Checks::VERIFY.and(Checks::DOMINANCE).and(Checks::STRICT);
-        self.test(P::Commit, &[Arg::Word(checks.0)], rewriting.roll_back);
+        self.test(P::Commit, &[Arg::Word(rewriting.checks.0)], rewriting.roll_back);
         self.routine.push(Instruction::Done);
     }
 

@@ -10,7 +10,7 @@ mod values;
 use drr::{Block, BlockId, Op, OpId, Region, Value, ValueId};
 use drr_compiler::Word;
 use drr_compiler::bytecode::{Instruction, Label, Routine};
-use drr_compiler::pattern::Sort;
+use drr_compiler::pattern::{Checks, Sort};
 use drr_compiler::plan::{Arg, Reg};
 use drr_compiler::primitive::Primitive as P;
 use drr_compiler::summary::{Summary, Variant};
@@ -35,6 +35,7 @@ struct Site {
 struct Rewriting {
     location: Arg,
     roll_back: Label,
+    checks: Checks,
 }
 
 /// One function on its way to being a routine.
@@ -49,8 +50,8 @@ struct Lowering<'l, 'm> {
     rewriting: Option<Rewriting>,
     facts: Facts,
     sites: Vec<Site>,
-    /// Where each rewriter that has been assembled starts.
-    rewriters: FxHashMap<OpId, Word>,
+    /// Where each rewriter that has been assembled starts, by its function and its checks.
+    rewriters: FxHashMap<(OpId, Word), Word>,
 }
 
 pub(super) fn load<'m>(loader: &mut Loader<'m>, matcher: pdl_interp::Func<'m>) -> Loaded {
@@ -136,7 +137,13 @@ impl<'l, 'm> Lowering<'l, 'm> {
 
     /// Assembles a rewriter, which gets the matched ops before its inputs. Returns where it starts.
     fn rewriter(&mut self, function: pdl_interp::Func<'m>) -> Loaded<Word> {
-        if let Some(entry) = self.rewriters.get(&function.id()) {
+        let mut checks = Checks::VERIFY.and(Checks::DOMINANCE).and(Checks::STRICT);
+        // A matcher finds further roots in loops over users.
+        if !self.loops.is_empty() {
+            checks = checks.and(Checks::SEVERAL_ROOTS);
+        }
+        let key = (function.id(), checks.0);
+        if let Some(entry) = self.rewriters.get(&key) {
             return Ok(*entry);
         }
         let mut inner =
@@ -147,7 +154,7 @@ impl<'l, 'm> Lowering<'l, 'm> {
             inner.routine.label(),
             inner.routine.label(),
         );
-        inner.rewriting = Some(Rewriting { location, roll_back });
+        inner.rewriting = Some(Rewriting { location, roll_back, checks });
         inner.region(function.body())?;
         inner.routine.place(roll_back);
         inner.test(P::RollBack, &[], done);
@@ -158,7 +165,7 @@ impl<'l, 'm> Lowering<'l, 'm> {
         let Lowering { routine, facts, .. } = inner;
         self.facts.looks_around |= facts.looks_around || facts.reach > 0;
         let entry = self.loader.assembler.add(&routine, &mut self.loader.constants);
-        self.rewriters.insert(function.id(), entry);
+        self.rewriters.insert(key, entry);
         Ok(entry)
     }
 
