@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use drr::inspect::{Observer, Outcome};
-use drr::{Context, Greedy, Module, RuleSet};
+use drr::{Context, Greedy, Module, OpId, Rewriter, Rule, RuleSet};
 use drr_dialects::{arith, func};
 
 drr::rules! {
@@ -90,6 +90,85 @@ fn explains_loaded_patterns() {
     );
 }
 
+drr::rules! {
+    use drr_dialects::arith::*;
+
+    struct Parts;
+    #[bytecode]
+    struct BytecodeParts;
+
+    pattern Twice(x) = MulI(x, 2);
+    pattern Odd(c: drr::Int) = Int(c) if c.to_u128() % 2 == 1;
+
+    rule named: SubI(Twice(x), _) => x;
+    rule named_guard: SubI(MulI(x, Odd(_c)), _) => x;
+    rule second_condition: SubI(MulI(x, Int(c)), y) if x != y && c.is_one() && y.has_one_use() => x;
+    rule question: SubI(MulI(x, Int(c)), _) => ShLI(x, Int(c.exact_log2()?));
+    rule furthest: SubI(XOrI(x, _) | MulI(AddI(x: i8, _), _), _) => x;
+    rule second_root: a @ SubI(x, y), b @ DivSI(x, y) => { replace a with x; replace b with y; };
+}
+
+#[test]
+fn explains_down_to_the_part_that_fails() {
+    let explained = opt(Parts, "--explain 7", PROGRAM);
+    assert_eq!(explained, opt(BytecodeParts, "--explain 7", PROGRAM));
+    insta::assert_snapshot!(explained.1);
+}
+
+const MATCHER: &str = r#"pdl_interp.func @matcher(%root: !pdl.operation) {
+  pdl_interp.switch_operation_name of %root to ["arith.subi", "arith.addi"](^sub, ^add) -> ^end
+^sub:
+  %x = pdl_interp.get_operand 0 of %root
+  %y = pdl_interp.get_operand 1 of %root
+  pdl_interp.are_equal %x, %y : !pdl.value -> ^same, ^other
+^same:
+  pdl_interp.record_match @rewriters::@same(%root : !pdl.operation) : benefit(3), loc([%root]) -> ^other
+^other:
+  %source = pdl_interp.get_defining_op of %x : !pdl.value
+  pdl_interp.check_operation_name of %source is "arith.addi" -> ^sum, ^any
+^sum:
+  pdl_interp.record_match @rewriters::@of_sum(%root : !pdl.operation) : benefit(2), loc([%root]) -> ^any
+^any:
+  pdl_interp.record_match @rewriters::@idle(%root : !pdl.operation) : benefit(1), loc([%root]) -> ^end
+^add:
+  pdl_interp.record_match @rewriters::@elsewhere(%root : !pdl.operation) : benefit(1), loc([%root]) -> ^end
+^end:
+  pdl_interp.finalize
+}
+module @rewriters {
+  pdl_interp.func @same(%op: !pdl.operation) { pdl_interp.finalize }
+  pdl_interp.func @of_sum(%op: !pdl.operation) { pdl_interp.finalize }
+  pdl_interp.func @idle(%op: !pdl.operation) { pdl_interp.finalize }
+  pdl_interp.func @elsewhere(%op: !pdl.operation) { pdl_interp.finalize }
+}
+"#;
+
+/// A rule for `arith.subi`, with a name that a terminal would obey.
+struct ByHand(fn() -> Option<()>);
+
+impl Rule for ByHand {
+    fn name(&self) -> &str {
+        "by\x1b[2J\nhand"
+    }
+
+    fn root(&self) -> Option<&str> {
+        Some("arith.subi")
+    }
+
+    fn rewrite(&self, _: OpId, _: &mut Rewriter) -> Option<()> {
+        self.0()
+    }
+}
+
+#[test]
+fn explains_rules_that_have_no_pattern() {
+    let cx = context();
+    let matcher = drr_pdl::Patterns::parse(&cx, &drr_pdl::Natives::standard(), MATCHER).unwrap();
+    let module = Module::parse(&cx, PROGRAM).unwrap();
+    let op = module.walk().find(|op| op.name() == "arith.subi").unwrap();
+    insta::assert_snapshot!(Greedy::new((&matcher, ByHand(|| None))).explain(op).unwrap());
+}
+
 #[test]
 fn explaining_agrees_with_the_driver_on_the_winner() {
     let mut module = Module::parse(&context(), PROGRAM).unwrap();
@@ -119,6 +198,37 @@ fn traces_and_counts_without_changing_the_result() {
     assert_eq!(out, opt(Static, "--threads 1", PROGRAM).1);
     assert_eq!(log, opt(Bytecode, "--trace --stats", PROGRAM).2);
     insta::assert_snapshot!(log);
+}
+
+#[test]
+fn a_trace_outlasts_a_panic() {
+    let tool = drr_opt::Tool::new("opt").rules("set", (Static, ByHand(|| panic!("a bug"))));
+    let mut log = Vec::new();
+    let run =
+        || tool.run(["--rules=set", "--trace"], &mut PROGRAM.as_bytes(), &mut vec![], &mut log);
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).is_err());
+    assert!(String::from_utf8(log).unwrap().contains("#1 `add_consts`"));
+}
+
+#[test]
+fn names_and_strings_stay_text() {
+    let program = "func.func @f(%x: i8) -> i8 {
+      %0 = \"a.\\1B[2J\\0A\"(%x) {k = \"\\1B\", o = #a.b<\"\x1b\u{202e}\">} : (i8) -> i8 loc(\"\\1B[1m\\0A\":1:1)
+      %1 = arith.subi %0, %x {o = #a.b<\"\x1b\u{202e}\">} : i8
+      %2 = arith.subi %1, %1 : i8
+      return %2 : i8
+    }";
+    for args in
+        ["--explain 2", "--explain 3", "--emit dot", "--emit matcher-dot", "--trace --stats"]
+    {
+        let args = format!("--allow-unregistered-dialect {args}");
+        let (succeeded, out, log) = opt((Static, ByHand(|| None)), &args, program);
+        let shown = if log.is_empty() { out } else { log };
+        assert!(
+            succeeded && !shown.contains(['\x1b', '\u{202e}']) && !shown.contains("\nhand"),
+            "{args}: {shown}"
+        );
+    }
 }
 
 #[test]
@@ -158,4 +268,63 @@ fn draws_plans() {
         rule by_name: AddI(x, y) | OrI(x, y) if x.ty().to_string() != "\"i1\"" => XOrI(x, y);
     }
     insta::assert_snapshot!(opt(Two, "--emit matcher-dot", "").1);
+}
+
+#[test]
+fn notes_what_keeps_all_rules_from_an_op() {
+    let program = "func.func @f(%x: i8) -> i8 {
+      %c = arith.constant 1 : i8
+      %0 = arith.subi %c, %c : i8
+      %1 = arith.subi %x, %x : i8
+      return %0 : i8
+    ^never:
+      %2 = arith.subi %x, %x : i8
+      return %2 : i8
+    }";
+    for (line, note) in [(3, "is folded"), (4, "is removed"), (7, "no branch leads")] {
+        let (_, out, _) = opt(Static, &format!("--explain {line}"), program);
+        assert!(out.lines().nth(1).is_some_and(|second| second.contains(note)), "{out}");
+    }
+}
+
+#[test]
+fn counts_a_family_on_one_line() {
+    drr::rules! {
+        use drr_dialects::arith::*;
+
+        struct Family;
+
+        for Op in [AddI, OrI, XOrI] {
+            rule neutral: Op(x, 0) => x;
+        }
+    }
+    let (_, _, log) = opt(Family, "--stats", PROGRAM);
+    assert!(log.ends_with("removed\n        1  neutral (never for 2 of its 3 members)\n"), "{log}");
+}
+
+#[test]
+fn flags_about_rules_need_some() {
+    for flag in ["--explain=4", "--trace", "--stats", "--max-rewrites=1", "--emit=matcher-dot"] {
+        let mut log = Vec::new();
+        let code =
+            drr_opt::Tool::new("opt").run([flag], &mut PROGRAM.as_bytes(), &mut vec![], &mut log);
+        assert!(
+            code == ExitCode::FAILURE && String::from_utf8(log).unwrap().contains("needs rules")
+        );
+    }
+}
+
+#[test]
+fn exports_for_the_types_that_are_given() {
+    drr::rules! {
+        use drr_dialects::arith::*;
+
+        struct Literal;
+
+        rule add_zero: AddI(x, 0) => x;
+    }
+    let (_, out, _) = opt(Literal, "--emit pdl --pdl-type i16", "");
+    assert!(out.contains("0 : i16") && !out.contains("native"), "{out}");
+    let (succeeded, _, log) = opt(Literal, "--emit pdl --pdl-type int", "");
+    assert!(!succeeded && log.contains("invalid type 'int'"), "{log}");
 }

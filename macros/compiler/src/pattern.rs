@@ -162,6 +162,18 @@ pub enum Pat {
     List(Box<ListPat>),
     /// Anything, if a native function agrees. It is asked once all else has matched.
     Where(NativeCall),
+    /// That pattern, whose steps carry the mark. Only the planner accepts one: see [`Pat::unmark`].
+    At(Mark, Box<Pat>),
+}
+
+/// A number that leads back to where a pattern is written. It is no part of the meaning, so all are equal.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mark(pub u32);
+
+impl PartialEq for Mark {
+    fn eq(&self, _: &Mark) -> bool {
+        true
+    }
 }
 
 impl Pat {
@@ -191,7 +203,8 @@ impl Pat {
     pub fn children(&self) -> SmallVec<[&Pat; 8]> {
         match self {
             Pat::All(parts) | Pat::Or(parts) => parts.iter().collect(),
-            Pat::Present(inner)
+            Pat::At(_, inner)
+            | Pat::Present(inner)
             | Pat::Results(_, inner)
             | Pat::ResultOf(_, inner)
             | Pat::Constant(inner)

@@ -91,14 +91,13 @@ pub fn check_with(cx: &Context, rules: impl RuleSet, programs: &[&str]) -> Resul
 
     let (mut report, mut failures) = (Report::default(), Vec::<Failure>::new());
     for (rule, outcome) in jobs {
+        let is_new = |failure: &Failure| {
+            !failures.iter().any(|it| it.problem.is_same_runaway(&failure.problem))
+        };
         match outcome.into_inner() {
             Some(Ok(verdict)) => report.rules.push((rule.name.to_owned(), verdict)),
-            Some(Err(failure)) => {
-                if !failures.iter().any(|known| known.problem.is_same_runaway(&failure.problem)) {
-                    failures.push(*failure);
-                }
-            }
-            None => {}
+            Some(Err(failure)) if is_new(&failure) => failures.push(*failure),
+            _ => {}
         }
     }
     if failures.is_empty() { Ok(report) } else { Err(Error::Failed { failures, report }) }

@@ -24,6 +24,10 @@ pub(crate) enum Error {
     Diagnostics(Vec<Diagnostic>),
     #[error("{}:{line}: error: there is no op to explain here", file.escape_debug())]
     NoOp { file: String, line: u32 },
+    #[error("error: {0} needs rules; choose some with --canonicalize, --rules or --pdl")]
+    NoRules(&'static str),
+    #[error("error: invalid type '{}' for --pdl-type: {}", text.escape_debug(), source.message.escape_debug())]
+    Type { text: String, source: drr::ParseError },
     #[error("error: {0}")]
     Link(#[from] drr::RewriteError),
     #[error("{}", .0.to_string().lines().map(|line| format!("error: {line}")).collect::<Vec<_>>().join("\n"))]

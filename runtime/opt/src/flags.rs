@@ -40,11 +40,14 @@ pub(crate) struct Flags {
     /// Print the program or the chosen rules in another form
     #[arg(long, value_name = "FORM")]
     pub emit: Option<Emit>,
+    /// With `--emit pdl`: export for programs that have only these types, so that literals need no native function
+    #[arg(long, value_name = "TYPE", requires = "emit")]
+    pub pdl_type: Vec<String>,
     /// Print why each rule does or does not fire at the op in that place, and rewrite nothing
     #[arg(long, value_name = "LINE[:COL]", value_parser = parse_place)]
     #[arg(conflicts_with_all = ["emit", "trace", "stats", "max_rewrites", "verify_diagnostics"])]
     pub explain: Option<Place>,
-    /// Print each rewrite to standard error
+    /// Print each change to standard error, as it is made
     #[arg(long)]
     pub trace: bool,
     /// Print to standard error how often each rule fired
@@ -90,6 +93,18 @@ pub(crate) enum Emit {
 }
 
 impl Flags {
+    /// A flag that was given and says nothing without rules.
+    pub fn about_rules(&self) -> Option<&'static str> {
+        let flags = [
+            ("--explain", self.explain.is_some()),
+            ("--trace", self.trace),
+            ("--stats", self.stats),
+            ("--max-rewrites", self.max_rewrites.is_some()),
+            ("--emit", self.emit.is_some_and(|what| what != Emit::Dot)),
+        ];
+        flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
+    }
+
     pub fn read(tool: &Tool, args: impl Iterator<Item = OsString>) -> Result<Flags, clap::Error> {
         let sets = PossibleValuesParser::new(tool.sets.iter().map(|(name, _)| *name));
         let command = Flags::command().name(tool.name).version(tool.version).no_binary_name(true);

@@ -1,5 +1,7 @@
 //! `--explain`, `--trace`, `--stats` and `--max-rewrites`.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::io::Write;
 
@@ -100,14 +102,22 @@ pub(crate) fn parse_place(text: &str) -> Result<Place, std::num::ParseIntError> 
     }
 }
 
-/// The rules that fired, most often first, and then the others.
+/// The rules that fired, most often first, and then the others. The members of a family share a line.
 fn statistics(report: &Report) -> String {
-    let mut rules: Vec<(&str, u64)> = report.rules().collect();
-    rules.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    let mut families = BTreeMap::<&str, Vec<u64>>::new();
+    report.rules().for_each(|(name, count)| families.entry(name).or_default().push(count));
+    let mut families = Vec::from_iter(families);
+    families.sort_by_key(|(_, counts)| Reverse(counts.iter().sum::<u64>()));
     let mut out = format!("{report}\n");
-    for (name, count) in rules {
-        let count = if count == 0 { "never".to_owned() } else { count.to_string() };
-        _ = writeln!(out, "{count:>9}  {}", name.escape_debug());
+    for (name, counts) in families {
+        let (total, idle) =
+            (counts.iter().sum::<u64>(), counts.iter().filter(|it| **it == 0).count());
+        let count = if total == 0 { "never".to_owned() } else { total.to_string() };
+        _ = write!(out, "{count:>9}  {}", name.escape_debug());
+        if total > 0 && idle > 0 {
+            _ = write!(out, " (never for {idle} of its {} members)", counts.len());
+        }
+        out.push('\n');
     }
     out
 }

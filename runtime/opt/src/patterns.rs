@@ -24,23 +24,40 @@ pub(crate) fn load(
     flags.pdl.iter().map(load).collect()
 }
 
-pub(crate) fn emit<'a>(
-    what: Emit,
+/// The rules in a form other than [`Emit::Dot`], which is for programs.
+pub(crate) fn emit(
+    flags: &Flags,
     cx: &Context,
-    mut sets: Vec<&'a dyn RuleSet>,
-    loaded: &'a [Patterns],
+    compiled: &[&dyn RuleSet],
+    loaded: &[Patterns],
 ) -> Result<String, Error> {
-    if what != Emit::Bytecode {
-        sets.extend(loaded.iter().map(|patterns| patterns as &dyn RuleSet));
-        return Ok(match what {
-            Emit::Pdl => drr_pdl::export(cx, &sets)?.to_string(),
-            _ => drr::inspect::matcher_dot(cx, &sets)?,
-        });
-    }
-    let mut listing = drr_pdl::disassemble(&sets)?;
-    for patterns in loaded {
-        patterns.verify()?;
-        listing += &patterns.disassemble();
-    }
-    Ok(listing)
+    let all = together(compiled, loaded);
+    Ok(match flags.emit {
+        Some(Emit::Pdl) if flags.pdl_type.is_empty() => drr_pdl::export(cx, &all)?.to_string(),
+        Some(Emit::Pdl) => {
+            let parse = |text: &String| match cx.parse_type(text) {
+                Ok(ty) => Ok(ty.id()),
+                Err(source) => Err(Error::Type { text: text.clone(), source }),
+            };
+            let types = flags.pdl_type.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
+            drr_pdl::export_for_types(cx, &all, &types)?.to_string()
+        }
+        Some(Emit::Bytecode) => {
+            let mut listing = drr_pdl::disassemble(&compiled.to_vec())?;
+            for patterns in loaded {
+                patterns.verify()?;
+                listing += &patterns.disassemble();
+            }
+            listing
+        }
+        _ => drr::inspect::matcher_dot(cx, &all)?,
+    })
+}
+
+/// All the sets, in their order of preference.
+pub(crate) fn together<'a>(
+    compiled: &[&'a dyn RuleSet],
+    loaded: &'a [Patterns],
+) -> Vec<&'a dyn RuleSet> {
+    compiled.iter().copied().chain(loaded.iter().map(|patterns| patterns as &dyn RuleSet)).collect()
 }

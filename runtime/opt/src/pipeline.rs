@@ -1,6 +1,6 @@
 //! One run: read, rewrite, verify, print.
 
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 
 use drr::inspect::Position;
 use drr::text::{Diagnostic, Severity, SourceFile};
@@ -24,14 +24,17 @@ pub(crate) fn run(
         .iter()
         .flat_map(|name| tool.sets.iter().filter(move |set| set.0 == name))
         .map(|set| &set.1);
-    let mut sets: Vec<&dyn RuleSet> = named.chain(canonical).map(|set| &**set).collect();
+    let compiled: Vec<&dyn RuleSet> = named.chain(canonical).map(|set| &**set).collect();
     let loaded = patterns::load(tool, flags, &cx, stdin)?;
-    if let Some(what) = flags.emit.filter(|what| *what != Emit::Dot) {
-        let text = patterns::emit(what, &cx, sets, &loaded)?;
+    let rewrites = flags.canonicalize || !compiled.is_empty() || !loaded.is_empty();
+    if let Some(flag) = flags.about_rules().filter(|_| !rewrites) {
+        return Err(Error::NoRules(flag));
+    }
+    if flags.emit.is_some_and(|what| what != Emit::Dot) {
+        let text = patterns::emit(flags, &cx, &compiled, &loaded)?;
         return files::write(flags.output.as_deref(), stdout, |out| write!(out, "{text}"));
     }
-    sets.extend(loaded.iter().map(|patterns| patterns as &dyn RuleSet));
-    let (rewrites, driver) = (flags.canonicalize || !sets.is_empty(), Driver::new(flags, sets));
+    let driver = Driver::new(flags, patterns::together(&compiled, &loaded));
 
     let (name, text) = files::read(&flags.input, stdin)?;
     if let Some(place @ (line, _)) = flags.explain {
@@ -60,20 +63,23 @@ pub(crate) fn run(
         return Err(Error::Diagnostics(faults));
     }
 
-    files::write(flags.output.as_deref(), stdout, |out| {
-        for (index, module) in modules.iter().enumerate() {
-            if index > 0 {
-                writeln!(out, "{SPLIT_MARKER}")?;
-            }
-            if let (Some(module), Some(Emit::Dot)) = (module, flags.emit) {
-                write!(out, "{}", drr::inspect::program_dot(module))?;
-            } else if let Some(module) = module {
-                let printed = module.display().generic(flags.mlir_print_op_generic);
-                writeln!(out, "{}", printed.locations(flags.mlir_print_debuginfo))?;
-            }
+    files::write(flags.output.as_deref(), stdout, |out| print(flags, &modules, out))
+}
+
+/// Prints each part. One whose error was expected is empty.
+fn print(flags: &Flags, modules: &[Option<Module>], out: &mut dyn Write) -> io::Result<()> {
+    for (index, module) in modules.iter().enumerate() {
+        if index > 0 {
+            writeln!(out, "{SPLIT_MARKER}")?;
         }
-        Ok(())
-    })
+        if let (Some(module), Some(Emit::Dot)) = (module, flags.emit) {
+            write!(out, "{}", drr::inspect::program_dot(module))?;
+        } else if let Some(module) = module {
+            let printed = module.display().generic(flags.mlir_print_op_generic);
+            writeln!(out, "{}", printed.locations(flags.mlir_print_debuginfo))?;
+        }
+    }
+    Ok(())
 }
 
 /// The text between lines that read `marker`, each with the number of its first line.

@@ -35,6 +35,7 @@
 
 mod compiled;
 mod dialects;
+mod explain;
 mod export;
 mod load;
 mod natives;

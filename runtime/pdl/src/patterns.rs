@@ -13,6 +13,7 @@ use drr_compiler::description::SourceRule;
 use drr_compiler::pattern::{Constant, Constants};
 use drr_compiler::summary::Summary;
 
+use crate::explain::Original;
 use crate::natives::Function;
 use crate::{LoadError, Natives, pdl, pdl_interp};
 
@@ -33,6 +34,8 @@ pub struct Patterns {
     pub(crate) rules: Vec<(String, Summary)>,
     /// The rules that came from `pdl`, each with its entry.
     pub(crate) written: Vec<(Word, SourceRule)>,
+    /// Kept for explaining, if there is a `pdl_interp` matcher.
+    pub(crate) original: Option<Box<Original>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -133,13 +136,23 @@ impl RuleSet for Patterns {
 
     fn origins<'a>(&'a self, into: &mut Vec<Origin<'a>>) {
         let (constants, registers) = (self.constants.as_slice(), self.program.registers);
-        into.push(Origin::Loaded { rules: &self.written, constants, registers, natives: self });
+        into.push(Origin::Loaded {
+            rules: &self.written,
+            constants,
+            registers,
+            natives: self,
+            flowchart: self,
+        });
     }
 }
 
 impl RuleSet for &Patterns {
     fn matchers<'a>(&'a self, into: &mut Vec<&'a dyn Matcher>) {
         into.push(*self);
+    }
+
+    fn origins<'a>(&'a self, into: &mut Vec<Origin<'a>>) {
+        (**self).origins(into);
     }
 }
 

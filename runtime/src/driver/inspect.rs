@@ -1,8 +1,10 @@
 //! The methods with which a driver explains itself, and is watched.
 
+use rustc_hash::FxHashSet;
+
 use super::{Driver, Greedy, Options, Report, Walk, schedule};
 use crate::inspect::{Explanation, Observer, Trial, Watcher};
-use crate::{Module, Op, RewriteError, RuleSet, eval};
+use crate::{Block, Module, Op, RewriteError, RuleSet, eval};
 
 impl<S: RuleSet> Driver<S> {
     fn explain(&self, op: Op<'_>) -> Result<Explanation, RewriteError> {
@@ -10,18 +12,27 @@ impl<S: RuleSet> Driver<S> {
         let disabled = self.overrides.iter().filter(|(_, benefit)| benefit.is_none());
         let mut explanation =
             trial.explain(op, &disabled.map(|it| it.0.as_str()).collect::<Vec<_>>());
+        explanation.note = self.preemption(op);
+        Ok(explanation)
+    }
+
+    /// Why the driver would not come to try any rule at `op`.
+    fn preemption(&self, op: Op<'_>) -> Option<&'static str> {
         let is_idle = op.is_pure() && op.def().is_some_and(|def| !def.terminator);
-        if self.options.greedy && is_idle && !op.is_used() {
-            explanation.note = Some("nothing uses it, so it is removed before any rule is tried");
+        let mut blocks = std::iter::successors(op.block(), |block| block.region().op().block());
+        if !blocks.all(is_reachable) {
+            Some("no branch leads to its block, so no rule is tried")
+        } else if self.options.greedy && is_idle && !op.is_used() {
+            Some("nothing uses it, so it is removed before any rule is tried")
         } else if self.options.fold
             && is_idle
             && op.operands().len() > 0
             && eval::fold(op).is_some()
         {
-            explanation.note =
-                Some("its operands are constants, so it is folded before any rule is tried");
+            Some("its operands are constants, so it is folded before any rule is tried")
+        } else {
+            None
         }
-        Ok(explanation)
     }
 
     fn run_observed(
@@ -34,6 +45,17 @@ impl<S: RuleSet> Driver<S> {
         let watcher = Watcher::new(module, observer);
         watcher.with_sets(&trial, |sets| schedule::run(module, sets, &trial.linked, options))
     }
+}
+
+fn is_reachable(block: Block<'_>) -> bool {
+    let (mut pending, mut seen) = (vec![block], FxHashSet::default());
+    while let Some(block) = pending.pop() {
+        if block.is_entry() {
+            return true;
+        }
+        pending.extend(block.predecessors().filter(|source| seen.insert(source.id())));
+    }
+    false
 }
 
 macro_rules! inspecting_methods {

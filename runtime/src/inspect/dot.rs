@@ -8,6 +8,7 @@ use drr_compiler::plan::{Arg, Does, Plan, Reg, Step};
 use drr_compiler::primitive::Primitive;
 use rustc_hash::FxHashMap;
 
+use super::mismatch::literal;
 use super::{Trial, inert};
 use crate::text::LastingNames;
 use crate::{Block, Context, Module, Op, RewriteError, RuleSet};
@@ -170,7 +171,12 @@ fn spell(step: &Step, constants: &[Constant], rule: &SourceRule) -> String {
         args.iter().map(|arg| argument(*arg, constants)).collect::<Vec<_>>().join(", ")
     };
     let does = match &step.does {
-        Does::Call(primitive, args, _) => format!("{} {}", primitive.signature().name, list(args)),
+        Does::Call(primitive, args, _) => {
+            match (primitive.signature().name, literal(*primitive, args)) {
+                (name, Some(number)) => format!("{name} {}, {number}", list(&args[..1])),
+                (name, None) => format!("{name} {}", list(args)),
+            }
+        }
         Does::Native(function, args, _) => {
             format!("{{ {} }} {}", rule.native(*function), list(args))
         }

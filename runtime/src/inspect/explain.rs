@@ -2,14 +2,16 @@
 
 use std::fmt;
 
-use drr_compiler::description::{Place, Progress, SourceRule};
+use drr_compiler::Word;
+use drr_compiler::description::{Progress, SourceRule};
 use drr_compiler::plan::{Arg, Does, Plan, Reg, Step};
 use drr_compiler::primitive::Primitive;
+use rustc_hash::FxHashMap;
 
 use super::mismatch::Narrator;
 use super::stepper::{End, Stepper};
 use super::trial::{Tried, candidates};
-use super::{Position, Source, Trial, TrialRule, inert};
+use super::{Position, Probe, Source, Trial, TrialRule, Unmatched, inert};
 use crate::Op;
 use crate::rewrite::Machine;
 use crate::text::LastingNames;
@@ -77,7 +79,8 @@ pub struct Found {
 }
 
 impl Mismatch {
-    pub(super) fn new(reason: impl Into<String>) -> Mismatch {
+    #[doc(hidden)]
+    pub fn new(reason: impl Into<String>) -> Mismatch {
         Mismatch { reason: reason.into(), position: None, found: Vec::new() }
     }
 }
@@ -88,7 +91,10 @@ impl Trial<'_> {
         // Handles differ between copies, so one copy and its names serve all rules.
         let ((attempts, text), _) = self.on_copy(op, LastingNames::new, |machine, mut names| {
             let candidates = candidates(machine, op.ix);
+            let mut unmatched = self.unmatched(&mut Probe { machine, names: &mut names });
             let attempt = |rule: TrialRule<'_>| {
+                let told = unmatched.remove(&self.linked.entries[rule.rank as usize]);
+                let (position, told) = told.map(|it| (it.position, it.mismatch)).unzip();
                 let is_candidate = candidates.contains(&rule.rank);
                 let outcome = match is_candidate.then(|| self.attempt(rule, op).0) {
                     Some(Tried::Refused(refusal)) => Outcome::Refused(refusal.to_string()),
@@ -99,7 +105,7 @@ impl Trial<'_> {
                         let progress = if let Some(Tried::Declined(it)) = run { it } else { None };
                         let mismatch = match rule.written {
                             Some(written) => diagnose(rule, written, progress, machine, &mut names),
-                            None => is_candidate.then(|| Mismatch::new(BY_HAND)),
+                            None => told.or_else(|| is_candidate.then(|| Mismatch::new(BY_HAND))),
                         }?;
                         let is_off = disabled.contains(&rule.name);
                         Outcome::Fails(if is_off {
@@ -112,12 +118,26 @@ impl Trial<'_> {
                 if !matches!(outcome, Outcome::Fails(_)) {
                     winner.get_or_insert(&self.linked.names[rule.rank as usize]);
                 }
-                Some(Attempt { rule: rule.name.to_owned(), position: rule.position(), outcome })
+                Some(Attempt {
+                    rule: rule.name.to_owned(),
+                    position: position.unwrap_or_else(|| rule.position()),
+                    outcome,
+                })
             };
             let attempts: Vec<Attempt> = self.rules().filter_map(attempt).collect();
             (attempts, names.op(machine.op_at(op.ix)))
         });
         Explanation { op: text, position: Position::of(op.location()), note: None, attempts }
+    }
+
+    /// What the sets tell of their rules that have no pattern, by set and entry.
+    fn unmatched(&self, probe: &mut Probe<'_, '_>) -> FxHashMap<(u32, Word), Unmatched> {
+        let mut all = FxHashMap::default();
+        for (set, source) in (0..).zip(&self.sources) {
+            let told = source.as_ref().and_then(|source| source.flowchart?.unmatched(probe));
+            all.extend(told.into_iter().flatten().map(|it| ((set, it.entry), it)));
+        }
+        all
     }
 }
 
@@ -132,7 +152,7 @@ fn diagnose(
     machine: &mut Machine<'_>,
     names: &mut LastingNames,
 ) -> Option<Mismatch> {
-    let plan = Plan::new(&written.rule).ok()?;
+    let plan = Plan::new(&written.rule.with_numbered_tests()).ok()?;
     let (mut furthest, mut matched) = (None::<(usize, Stepper<'_>, &Step)>, None);
     Stepper::new(rule.constants, machine.root()).search(
         machine,
@@ -154,7 +174,7 @@ fn diagnose(
         }
         None => {
             let (_, stepper, step) = furthest?;
-            (stepper, Ok(step), Place::default())
+            (stepper, Ok(step), drr_compiler::description::Place::default())
         }
     };
     let mut narrator = Narrator { stepper: &stepper, machine, constants: &source.constants, names };

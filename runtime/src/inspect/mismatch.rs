@@ -27,9 +27,7 @@ impl<'a> Narrator<'a> {
 
     /// The op that `arg` is, or is a result of.
     fn op(&self, arg: Arg) -> Option<Op<'a>> {
-        let (arena, ix) = (self.machine.arena(), Ix(self.word(arg)).some()?);
-        let op = if arena[ix].is_op() { ix } else { arena.defining_op(ix).some()? };
-        Some(self.machine.op_at(op))
+        op_of(self.machine, self.word(arg))
     }
 
     fn text(&self, arg: Arg) -> String {
@@ -69,7 +67,7 @@ impl<'a> Narrator<'a> {
             P::Length => format!("the number of {}", self.place(args[0])),
             P::Item => format!("item {} of {}", self.word(args[1]), self.place(args[0])),
             P::ItemFromEnd | P::Only => format!("one of {}", self.place(args[0])),
-            P::User => "another user of a matched value".to_owned(),
+            P::User => "this root, a user of the shared value".to_owned(),
             P::Constant | P::DefiningOp | P::Slice | P::Without => self.place(args[0]),
             _ => "what the rule builds".to_owned(),
         }
@@ -77,53 +75,14 @@ impl<'a> Narrator<'a> {
 
     /// Where the op or argument from which `arg` was read came from.
     fn position(&self, arg: Arg) -> Option<Position> {
-        match (self.stepper.sort(arg)?, Ix(self.word(arg)).some()) {
-            (Sort::Op | Sort::Value, Some(ix)) => Position::of(
-                self.op(arg).map_or_else(|| self.machine.value_at(ix).location(), Op::location),
-            ),
-            _ => self.position(*self.stepper.origin(arg)?.1.first()?),
-        }
+        let own = position(self.machine, self.word(arg), self.stepper.sort(arg)?);
+        own.or_else(|| self.position(*self.stepper.origin(arg)?.1.first()?))
     }
 
     /// The declaration of the field that `arg` was read from.
     fn field(&self, arg: Arg) -> Option<&'static FieldDef> {
         let (P::Field, args) = self.stepper.origin(arg)? else { return None };
         self.op(args[0])?.def()?.fields.get(self.word(args[1]) as usize)
-    }
-
-    fn show(&mut self, word: Word, sort: Sort) -> String {
-        let machine = self.machine;
-        match (sort, sort.item()) {
-            (_, Some(item)) => {
-                let items = machine.view_list(word).iter().map(|word| self.show(*word, item));
-                format!("[{}]", items.collect::<Vec<_>>().join(", "))
-            }
-            (Sort::Number, _) => word.to_string(),
-            _ if word == NONE => "nothing".to_owned(),
-            (Sort::Op | Sort::Value, _) => match self.op(Arg::Word(word)) {
-                Some(op) if sort == Sort::Op || op.results().len() == 1 => {
-                    format!("`{}`", self.names.op(op))
-                }
-                Some(op) => {
-                    let index = machine.value_at(Ix(word)).index();
-                    format!("result {index} of `{}`", self.names.op(op))
-                }
-                None => {
-                    let value = machine.value_at(Ix(word));
-                    format!("the argument `{}: {}`", self.names.value(value), value.ty())
-                }
-            },
-            (Sort::Type, _) => format!("`{}`", machine.ty(word)),
-            (Sort::Attr, _) => {
-                machine.attr(word).map_or_else(String::new, |attr| format!("`{attr}`"))
-            }
-            (Sort::Block, _) => {
-                let block = Block { module: &machine.module, arena: machine.arena(), ix: Ix(word) };
-                format!("`^bb{}`", block.region().blocks().take_while(|it| *it != block).count())
-            }
-            (Sort::Region, _) => "a region".to_owned(),
-            _ => "something else".to_owned(),
-        }
     }
 
     /// What `arg` holds.
@@ -138,7 +97,7 @@ impl<'a> Narrator<'a> {
         {
             return Some(format!("`{}`", std::fmt::from_fn(|f| cases.spell(case, f))));
         }
-        Some(self.show(word, self.stepper.sort(arg)?))
+        Some(show(self.machine, self.names, word, self.stepper.sort(arg)?))
     }
 
     fn expected(&mut self, what: &str, arg: Arg) -> Mismatch {
@@ -153,6 +112,9 @@ impl<'a> Narrator<'a> {
         let mut found = Vec::new();
         for (at, arg) in args.iter().enumerate() {
             let label = match names.get(at) {
+                _ if matches!(self.stepper.sort(*arg), Some(Sort::Region | Sort::Regions)) => {
+                    continue;
+                }
                 Some(name) if words().any(|word| word == name) => format!("{name} = "),
                 _ if names.is_empty() => String::new(),
                 _ => continue,
@@ -166,33 +128,30 @@ impl<'a> Narrator<'a> {
         }
     }
 
-    fn integer(&self, args: &[Arg]) -> i128 {
-        args.iter().rev().fold(0, |high, arg| high << 32 | i128::from(self.word(*arg)))
-    }
-
     /// Why a call failed. One that builds may have arguments that are not known.
     pub(super) fn failure(&mut self, primitive: P, args: &[Arg]) -> Mismatch {
-        let float = |this: &Self| f64::from_bits(this.integer(&args[1..]) as u64);
+        let number = literal(primitive, args);
         let what = match primitive {
             P::IsKind => format!("`{}`", self.text(args[1])),
             P::DefiningOp => "the result of an op".to_owned(),
             P::Constant => "a constant".to_owned(),
             P::IsInt => "an integer of at most 128 bits, or a splat".to_owned(),
             P::IsFloat => "a float, or a splat".to_owned(),
-            P::IntIs => format!("the integer {}", self.integer(&args[1..])),
-            P::FloatIs => format!("the float {:?}", float(self)),
-            P::IntAttr => format!("a type that the integer {} fits", self.integer(&args[1..])),
-            P::FloatAttr => format!("a type for the float {:?}", float(self)),
+            P::IntIs | P::FloatIs => format!("the constant {}", number.unwrap_or_default()),
+            P::IntAttr | P::FloatAttr => {
+                format!("a type that the constant {} fits", number.unwrap_or_default())
+            }
             P::OperandCountIs => format!("an operand count of {}", self.word(args[1])),
             P::ResultCountIs => format!("a result count of {}", self.word(args[1])),
             P::AtLeast => format!("at least {}", self.word(args[1])),
             P::Satisfies | P::AllSatisfy => format!("`{}`", self.text(args[1])),
             P::HasOneUser => "an op with one user".to_owned(),
             P::IsUnused => "no use".to_owned(),
-            P::FirstUse => "a use by another root".to_owned(),
             P::AttrType => "an attribute with a type".to_owned(),
             P::Differ if args[1] == Arg::NONE => "something".to_owned(),
-            P::Differ => "an op that is not a root already".to_owned(),
+            P::Differ | P::FirstUse => {
+                return Mismatch::new("no other op uses the value that this root shares");
+            }
             P::Equal | P::ListsEqual if !matches!(args[1], Arg::Reg(_)) => {
                 self.shown_in(args[0], self.word(args[1])).unwrap_or_else(|| self.text(args[1]))
             }
@@ -243,5 +202,70 @@ impl<'a> Narrator<'a> {
             P::MoveRegions => "a region cannot move to the op that it builds".to_owned(),
             _ => "what it builds would be invalid here, or would change nothing".to_owned(),
         }
+    }
+}
+
+/// The op that a word is, or is a result of.
+fn op_of<'m>(machine: &'m Machine<'_>, word: Word) -> Option<Op<'m>> {
+    let (arena, ix) = (machine.arena(), Ix(word).some()?);
+    Some(machine.op_at(if arena[ix].is_op() { ix } else { arena.defining_op(ix).some()? }))
+}
+
+/// Where an op or a value came from.
+fn position(machine: &Machine<'_>, word: Word, sort: Sort) -> Option<Position> {
+    let ix = Ix(word).some().filter(|_| matches!(sort, Sort::Op | Sort::Value))?;
+    Position::of(op_of(machine, word).map_or_else(|| machine.value_at(ix).location(), Op::location))
+}
+
+pub(super) fn found(
+    machine: &Machine<'_>,
+    names: &mut LastingNames,
+    word: Word,
+    sort: Sort,
+) -> Found {
+    Found { text: show(machine, names, word, sort), position: position(machine, word, sort) }
+}
+
+fn show(machine: &Machine<'_>, names: &mut LastingNames, word: Word, sort: Sort) -> String {
+    match (sort, sort.item()) {
+        (_, Some(item)) => {
+            let items =
+                machine.view_list(word).iter().map(|word| show(machine, names, *word, item));
+            format!("[{}]", items.collect::<Vec<_>>().join(", "))
+        }
+        (Sort::Number, _) => word.to_string(),
+        _ if word == NONE => "nothing".to_owned(),
+        (Sort::Op | Sort::Value, _) => match op_of(machine, word) {
+            Some(op) if sort == Sort::Op || op.results().len() == 1 => {
+                format!("`{}`", names.op(op))
+            }
+            Some(op) => {
+                let index = machine.value_at(Ix(word)).index();
+                format!("result {index} of `{}`", names.op(op))
+            }
+            None => {
+                let value = machine.value_at(Ix(word));
+                format!("the argument `{}: {}`", names.value(value), value.ty())
+            }
+        },
+        (Sort::Type, _) => format!("`{}`", machine.ty(word)),
+        (Sort::Attr, _) => machine.attr(word).map_or_else(String::new, |attr| format!("`{attr}`")),
+        (Sort::Block, _) => {
+            let block = Block { module: &machine.module, arena: machine.arena(), ix: Ix(word) };
+            format!("`^bb{}`", block.region().blocks().take_while(|it| *it != block).count())
+        }
+        (Sort::Region, _) => "a region".to_owned(),
+        _ => "something else".to_owned(),
+    }
+}
+
+/// The number that a primitive takes in several words after its first argument, if it does.
+pub(super) fn literal(primitive: P, args: &[Arg]) -> Option<String> {
+    let word = |arg: &Arg| if let Arg::Word(word) = arg { i128::from(*word) } else { 0 };
+    let bits = args.get(1..)?.iter().rev().fold(0, |high, arg| high << Word::BITS | word(arg));
+    match primitive {
+        P::IntIs | P::IntAttr => Some(bits.to_string()),
+        P::FloatIs | P::FloatAttr => Some(format!("{:?}", f64::from_bits(bits as u64))),
+        _ => None,
     }
 }

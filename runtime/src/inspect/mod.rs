@@ -23,6 +23,7 @@
 mod dot;
 mod event;
 mod explain;
+mod flowchart;
 mod mismatch;
 mod observe;
 mod position;
@@ -33,6 +34,8 @@ mod trial;
 pub use dot::{matcher_dot, program_dot};
 pub use event::{Cause, Event};
 pub use explain::{Attempt, Explanation, Found, Mismatch, Outcome};
+#[doc(hidden)]
+pub use flowchart::{Flowchart, Probe, Unmatched};
 pub use observe::Observer;
 pub(crate) use observe::Watcher;
 pub use position::Position;

@@ -1,4 +1,5 @@
-//! Watching a driver. An observed run wraps each matcher, so a plain run has no hook to pay for.
+//! Watching a driver. An observed run wraps each matcher, and has a driver compiled for it. So a plain run has no hook to
+//! pay for.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -79,11 +80,13 @@ impl Reporter<'_> {
         // With this, every new op is queued, and so can be told.
         let visit_all = std::mem::replace(&mut machine.effects.visit_all, true);
         let views = || ops.iter().map(|op| machine.op_at(*op));
-        let results = views().flat_map(|op| op.results()).map(|result| {
-            let uses = result.uses().take(ops.len() * USES_PER_OP);
-            let uses = uses.map(|at| (at.op().id(), at.index())).collect();
-            OldResult { id: result.id(), name: self.names.value(result), uses }
-        });
+        let results = views()
+            .flat_map(|op| op.results().chain(op.successors().flat_map(|block| block.arguments())))
+            .map(|result| {
+                let uses = result.uses().take(ops.len() * USES_PER_OP);
+                let uses = uses.map(|at| (at.op().id(), at.index())).collect();
+                OldResult { id: result.id(), name: self.names.value(result), uses }
+            });
         Before {
             results: results.collect(),
             position: views().next_back().and_then(|op| Position::of(op.location())),
@@ -184,7 +187,7 @@ impl Matcher for Observed<'_, '_> {
     }
 }
 
-/// The ops of the first few matches of the pattern, with the root last. Which match a guard takes cannot be told beforehand.
+/// The ops of the first few matches of the pattern, with constants first and the root last. Which match a guard takes cannot be told beforehand.
 fn matched_ops(
     machine: &mut Machine<'_>,
     rule: &TrialRule<'_>,
@@ -200,6 +203,7 @@ fn matched_ops(
             }
         });
     }
+    ops[1..].sort_by_key(|op| machine.op_at(*op).operands().len() == 0);
     ops.reverse();
     ops
 }

@@ -7,6 +7,7 @@ use drr_compiler::description::{Description, SourceRule};
 use drr_compiler::pattern::Constant;
 use drr_compiler::summary::Summary;
 
+use super::Flowchart;
 use crate::interpreter::Natives;
 use crate::rewrite::Origin;
 use crate::{AttrId, Type, TypeId};
@@ -32,6 +33,7 @@ pub struct Source<'r> {
     pub(super) registers: u32,
     /// A macro's native code cannot be called apart from its rule.
     pub(super) natives: Option<&'r (dyn Natives + Sync)>,
+    pub(super) flowchart: Option<&'r dyn Flowchart>,
 }
 
 impl<'r> Source<'r> {
@@ -45,13 +47,15 @@ impl<'r> Source<'r> {
                     constants: constants.into(),
                     registers: tables.registers,
                     natives: None,
+                    flowchart: None,
                 })
             }
-            Origin::Loaded { rules, constants, registers, natives } => Some(Source {
+            Origin::Loaded { rules, constants, registers, natives, flowchart } => Some(Source {
                 rules: rules.into(),
                 constants: constants.into(),
                 registers,
                 natives: Some(natives),
+                flowchart: Some(flowchart),
             }),
             Origin::Other(_) => None,
         }

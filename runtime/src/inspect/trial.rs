@@ -17,7 +17,7 @@ use crate::{AttrId, Context, Module, Op, Refusal, RewriteError, RuleSet, TypeId}
 /// Rules that are linked to a context, for tools that try them one at a time.
 pub struct Trial<'r> {
     pub(super) sets: Vec<&'r dyn Matcher>,
-    sources: Vec<Option<Source<'r>>>,
+    pub(super) sources: Vec<Option<Source<'r>>>,
     pub(crate) linked: Linked,
 }
 

@@ -6,6 +6,7 @@ use drr_compiler::description::SourceRule;
 use drr_compiler::pattern::Constant;
 
 use super::Tables;
+use crate::inspect::Flowchart;
 use crate::interpreter::Natives;
 
 /// A set from [`rules!`](crate::rules), whose patterns tools can read: to export, disassemble or check them.
@@ -38,6 +39,7 @@ pub enum Origin<'a> {
         constants: &'a [Constant],
         registers: u32,
         natives: &'a (dyn Natives + Sync),
+        flowchart: &'a dyn Flowchart,
     },
     /// It has no description, but that name.
     Other(&'a str),

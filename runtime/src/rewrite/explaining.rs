@@ -8,10 +8,11 @@ use super::{Machine, Refusal};
 use crate::ir::Flags;
 
 impl Machine<'_> {
-    /// Notes the `Progress` at which a rule with Rust code gave up, since nothing else can replay that.
+    /// Notes the `Progress` at which a rule with Rust code gave up, since nothing else can replay that. Returns false.
     #[inline]
-    pub fn declined(&self, progress: Word) {
+    pub fn declined(&self, progress: Word) -> bool {
         self.reached.set(progress);
+        false
     }
 
     /// What a commit would object to.

@@ -1,5 +1,6 @@
 //! A set's rules as data, which a macro embeds for the tools that read rules and do not just run them.
 
+mod marks;
 mod wire;
 
 use crate::Word;
@@ -44,7 +45,7 @@ pub struct Place {
 /// Where the parts of a rule are written.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Layout {
-    /// The place of each test in its pattern, in preorder.
+    /// The place of each test in its patterns, as [`Pat::place_tests`](crate::pattern::Pat::place_tests) lists them.
     pub tests: Vec<Place>,
     /// Its native code: each condition of a guard, and each other piece whole.
     pub snippets: Vec<Snippet>,

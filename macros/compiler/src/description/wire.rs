@@ -2,8 +2,8 @@
 
 use super::{Description, Layout, Place, Snippet, SourceRule};
 use crate::pattern::{
-    Action, AttrKey, Build, Checks, ConstId, Constant, Count, Declared, Expr, ListPat, NativeCall,
-    OpPat, Part, Pat, Piece, Rule, Sort, Var,
+    Action, AttrKey, Build, Checks, ConstId, Constant, Count, Declared, Expr, ListPat, Mark,
+    NativeCall, OpPat, Part, Pat, Piece, Rule, Sort, Var,
 };
 
 pub(super) trait Wire: Sized {
@@ -54,6 +54,7 @@ stored_as! {
     f64: u128, |it| it.to_bits().into(), it.try_into().ok().map(f64::from_bits);
     String: Vec<u8>, |it| it.clone().into_bytes(), String::from_utf8(it).ok();
     Var: u32, |it| it.0, Some(Var(it));
+    Mark: u32, |it| it.0, Some(Mark(it));
     ConstId: u32, |it| it.0, Some(ConstId(it));
     Checks: u32, |it| it.0, Some(Checks(it));
 }
@@ -163,7 +164,7 @@ derive_wire! {
     enum Constant { Word(a), Op(a), ConstantOp(a), String(a), Attr(a), Type(a), Constraint(a) }
     enum Pat {
         Any, Var(a), All(a), Or(a), Equals(a), Absent, Present(a), Op(a), Results(a, b), OneUser, ResultOf(a, b),
-        Unused, Constant(a), Typed(a), Satisfies(a), Int(a), Float(a), List(a), Where(a)
+        Unused, Constant(a), Typed(a), Satisfies(a), Int(a), Float(a), List(a), Where(a), At(a, b)
     }
     enum Part { Sole, At(a), FromEnd(a), Between(a, b), Group(a), InGroup(a), Segment(a, b), InSegment(a, b) }
     enum Count { Any, Exactly(a), AtLeast(a) }

@@ -85,6 +85,7 @@ impl<'r> Planner<'r> {
             Pat::Float(None) => self.call(P::IsFloat, &[subject]),
             Pat::Float(Some(value)) => self.call(P::FloatIs, &with_float(subject, *value)),
             Pat::List(list) => self.list(list, subject, sort),
+            Pat::At(_, inner) => self.pattern(inner, subject, sort),
             Pat::Where(call) => self.conditions.push((self.when, call)),
         }
     }

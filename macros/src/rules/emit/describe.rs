@@ -29,7 +29,7 @@ fn start(code: TokenStream) -> Option<Span> {
 
 /// On one line.
 fn text(code: &TokenStream) -> String {
-    code.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+    code.to_string().split_whitespace().collect::<Vec<_>>().join(" ").replace(" ?", "?")
 }
 
 fn rule(rule: &Lowered<'_>) -> SourceRule {
@@ -51,7 +51,8 @@ fn rule(rule: &Lowered<'_>) -> SourceRule {
         natives.push((function, texts.join(" && ")));
     }
     let result = place(rule.source.statements.first().and_then(statement_start));
-    let layout = Layout { tests: Vec::new(), snippets, result };
+    let tests = rule.tests.iter().map(|span| place(Some(*span))).collect();
+    let layout = Layout { tests, snippets, result };
     SourceRule { rule: rule.model.clone(), file, line, column, natives, layout }
 }
 

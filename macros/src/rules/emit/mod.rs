@@ -137,7 +137,8 @@ fn implementation(
             arms.push(quote!(#number => self.#matcher(#m, #k, #root),));
         } else if let Some(rewrite) = rewrite {
             let positions = (0..rule.plan.handed_over().len()).map(Literal::usize_unsuffixed);
-            arms.push(quote!(#number => self.#rewrite(#m, #k, #(#words[#positions]),*).is_some(),));
+            let call = speller.call_rewriting(&rewrite, positions.map(|at| quote!(#words[#at])));
+            arms.push(quote!(#number => #call,));
         }
     }
 

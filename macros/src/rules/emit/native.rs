@@ -88,7 +88,7 @@ impl<'a> Speller<'a> {
         }
         let step = self.rule.plan.rewriting.element_offset(step).unwrap_or_default();
         let (progress, word) = (local("progress"), Progress { step, condition }.to_word());
-        quote!(#progress = #word;)
+        quote!(*#progress = #word;)
     }
 
     /// `body` where the conditions hold. Elsewhere the match is declined.

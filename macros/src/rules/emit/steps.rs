@@ -6,7 +6,7 @@ use drr_compiler::pattern::{Constant, Constants};
 use drr_compiler::plan::{Arg, Does, Reg, SKIPPED, Step};
 use drr_compiler::primitive::Primitive;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 
 use crate::rules::lower::Lowered;
 use crate::rules::rust::span_of;
@@ -54,8 +54,7 @@ impl<'a> Speller<'a> {
         let plan = &self.rule.plan;
         let committed = match rewrite {
             Some(rewrite) => {
-                let registers = plan.handed_over().into_iter().map(register);
-                quote!(self.#rewrite(#m, #k, #(#registers),*).is_some())
+                self.call_rewriting(rewrite, plan.handed_over().into_iter().map(register))
             }
             None => {
                 let (declared, fail) =
@@ -88,9 +87,6 @@ impl<'a> Speller<'a> {
     }
 
     /// A method for all of the rewrite, with the rule's Rust code in it.
-    ///
-    /// That code may leave by `?`, so it runs in a closure. Once this is inlined, the notes of its progress are
-    /// constants on the ways out, and the one store that explaining needs is made only by a rule that declines.
     pub fn rewriting_method(&self, name: &Ident) -> TokenStream {
         let (krate, m, k, source) = (self.krate, &self.machine, local("k"), self.rule.source);
         let code: TokenStream = self.rule.natives.iter().map(super::native::tokens).collect();
@@ -100,19 +96,33 @@ impl<'a> Speller<'a> {
         let registers = self.rule.plan.handed_over().into_iter().map(register);
         let (lints, declared, body) =
             (&source.options.lints, self.declare(&self.rule.plan.rewriting), self.native_body());
-        let (progress, outcome) = (local("progress"), local("outcome"));
+        let progress = local("progress");
         quote! {
             #(#lints)*
             #[allow(irrefutable_let_patterns, non_upper_case_globals, unreachable_patterns)]
-            fn #name(&#this, #m: &mut #krate::__private::Machine<'_>, #k: &[u32], #(#registers: u32),*) -> ::core::option::Option<()> {
+            fn #name(&#this, #m: &mut #krate::__private::Machine<'_>, #k: &[u32], #progress: &mut u32, #(#registers: u32),*) -> ::core::option::Option<()> {
                 #[allow(unused_variables)]
                 let #cx = #m.context();
-                let mut #progress = 0;
-                let #outcome = (|| -> ::core::option::Option<()> { #declared #body })();
-                if let ::core::option::Option::None = #outcome { #m.declined(#progress) }
-                #outcome
+                #declared
+                #body
             }
         }
+    }
+
+    /// The one call of that method, which is true if it rewrites.
+    ///
+    /// Once it is inlined here, the notes of its progress are constants on the ways out. So the one store that explaining
+    /// needs is made only by a rule that declines. A closure would do the same, and builds more slowly.
+    pub fn call_rewriting(
+        &self,
+        name: &Ident,
+        words: impl Iterator<Item = impl ToTokens>,
+    ) -> TokenStream {
+        let (m, k, progress) = (&self.machine, local("k"), local("progress"));
+        quote!({
+            let mut #progress = 0;
+            self.#name(#m, #k, &mut #progress, #(#words),*).is_some() || #m.declined(#progress)
+        })
     }
 
     fn declare(&self, steps: &[Step]) -> TokenStream {

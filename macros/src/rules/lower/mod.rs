@@ -26,7 +26,7 @@ mod types;
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
-use drr_compiler::pattern::{Checks, Pat, Rule, Sort, Var};
+use drr_compiler::pattern::{Checks, Mark, Pat, Rule, Sort, Var};
 use drr_compiler::plan::{Does, Plan, PlanError};
 use drr_compiler::summary::Summary;
 use proc_macro2::{Ident, Span};
@@ -54,6 +54,8 @@ pub struct Set<'s> {
 pub struct Lowered<'s> {
     pub source: &'s ast::Rule,
     pub model: Rule,
+    /// Where each test of its patterns is written.
+    pub tests: Vec<Span>,
     pub plan: Plan,
     pub summary: Summary,
     /// By the number in each `NativeCall`.
@@ -120,6 +122,8 @@ struct Lowerer<'s, 'a> {
     depth: u32,
 
     rule: Rule,
+    /// By mark.
+    spans: Vec<Span>,
     types: types::Types,
     /// What is bound on the way through the alternatives that is being lowered. A later one shadows an earlier.
     names: Vec<Name<'s>>,
@@ -154,6 +158,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
             size: 0,
             depth: 0,
             rule: Rule::new(String::new()),
+            spans: Vec::new(),
             types: types::Types::default(),
             names: Vec::new(),
             vars: HashMap::new(),
@@ -199,6 +204,24 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         Some(result)
     }
 
+    fn marked(&mut self, pat: Pat, span: Span) -> Pat {
+        self.spans.push(span);
+        pat.marked(Mark(self.spans.len() as u32 - 1))
+    }
+
+    /// Takes the marks out of the roots, and returns where each of their tests is written.
+    fn unmark(&mut self, name: Span) -> Vec<Span> {
+        let span_of = |pat: &Pat| {
+            if let Pat::At(mark, _) = pat { Some(self.spans[mark.0 as usize]) } else { None }
+        };
+        let mut tests = Vec::new();
+        for root in &mut self.rule.roots {
+            root.place_tests(name, &span_of, &mut tests);
+            root.unmark();
+        }
+        tests
+    }
+
     fn rule(mut self, source: &'s ast::Rule) -> Option<Lowered<'s>> {
         self.rule.name = plain_name(&source.name);
         for root in &source.roots {
@@ -208,7 +231,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
             self.rewrite.root_aliases.extend(item.vars.iter().map(|alias| (*alias, var)));
             self.roots.push(OpItem { var, ..item.op });
         }
-        let options = &source.options;
+        let (options, tests) = (&source.options, self.unmark(source.name.span()));
         let ops = self.rule.roots.iter().map(Pat::op_count).sum::<u32>().cast_signed();
         self.rule.benefit = options.benefit.unwrap_or(ops).saturating_add(options.extra_benefit);
 
@@ -231,6 +254,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
         Some(Lowered {
             source,
             model,
+            tests,
             plan,
             summary,
             natives,

@@ -77,8 +77,9 @@ impl<'s> Lowerer<'s, '_> {
         env: Env,
         wanted: Wanted,
     ) -> (Pat, Found<'s>) {
-        self.nested(pat.span, |this| this.any_op_pattern(pat, env, wanted))
-            .unwrap_or((Pat::Any, Found::error()))
+        let lowered = self.nested(pat.span, |this| this.any_op_pattern(pat, env, wanted));
+        let (lowered, found) = lowered.unwrap_or((Pat::Any, Found::error()));
+        (self.marked(lowered, pat.span), found)
     }
 
     fn any_op_pattern(&mut self, pat: &ast::Pat, env: Env, wanted: Wanted) -> (Pat, Found<'s>) {

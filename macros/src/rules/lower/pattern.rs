@@ -69,7 +69,8 @@ impl<'s> Subject<'s> {
 
 impl<'s> Lowerer<'s, '_> {
     pub(super) fn pattern(&mut self, pat: &ast::Pat, env: Env, subject: &Subject<'s>) -> Pat {
-        self.nested(pat.span, |this| this.any_pattern(pat, env, subject)).unwrap_or(Pat::Any)
+        let lowered = self.nested(pat.span, |this| this.any_pattern(pat, env, subject));
+        self.marked(lowered.unwrap_or(Pat::Any), pat.span)
     }
 
     fn any_pattern(&mut self, pat: &ast::Pat, env: Env, subject: &Subject<'s>) -> Pat {
@@ -328,7 +329,7 @@ impl<'s> Lowerer<'s, '_> {
         let name = pat.name.as_ref().map(|name| self.name(name, env, &subject));
         match Pat::all(test.into_iter().chain(name)) {
             Pat::Any => Pat::Any,
-            inner => Pat::Typed(Box::new(inner)),
+            inner => self.marked(Pat::Typed(Box::new(inner)), pat.span),
         }
     }
 

@@ -64,6 +64,7 @@ impl<'a> Way<'a> {
     fn pattern(&mut self, pat: &'a Pat, id: Id) -> Outcome {
         match pat {
             Pat::Any => {}
+            Pat::At(_, inner) => self.pattern(inner, id)?,
             Pat::Where(call) => self.conditions.push(call),
             Pat::Var(var) => self.bind(*var, id)?,
             Pat::All(parts) => {

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::error::Problem;
-use super::pattern::Translation;
+use super::pattern::{Translation, place_of};
 use super::{Loaded, MAX_PATTERN_DEPTH, non_negative};
 use crate::dialects::handles::{is_range, sort_of};
 use crate::pdl;
@@ -207,13 +207,15 @@ impl<'m> Translation<'_, 'm> {
     }
 
     fn op(&mut self, value: Value<'m>, depth: usize) -> Loaded<Pat> {
-        let name = Pat::Var(self.bind(value));
+        let var = self.bind(value);
+        let name = Pat::Var(var);
         let Some(op) = operation(value).filter(|_| self.matched.insert(value.id())) else {
             return Ok(name);
         };
         if depth >= MAX_PATTERN_DEPTH {
             return Err(Problem::TooDeep.at(*op));
         }
+        self.places.insert(var, place_of(*op));
         let (kind, def) = op.op_name().map(|name| self.loader.op(name)).unzip();
         let (def, inputs, types) = (def.flatten(), Layout::of(op.inputs()), Layout::of(op.types()));
         let mut pat = OpPat {

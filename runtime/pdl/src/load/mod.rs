@@ -20,6 +20,7 @@ use rustc_hash::FxHashMap;
 pub use error::LoadError;
 
 use crate::dialects::handles::{sort_of, spell};
+use crate::explain::{Original, Tracer};
 use crate::natives::{Function, Role};
 use crate::patterns::Meaning;
 use crate::{Natives, Patterns, pdl, pdl_interp};
@@ -50,10 +51,21 @@ struct Loader<'m> {
     functions: Vec<(Function, bool)>,
     rules: Vec<(String, Summary)>,
     written: Vec<(Word, SourceRule)>,
+    tracer: Option<&'m mut Tracer>,
 }
 
 /// Loads a module that verifies.
 pub(crate) fn load(module: &Module, natives: &Natives) -> Loaded<Patterns> {
+    load_traced(module, natives, None)
+}
+
+/// With a tracer, the patterns serve only to explain those that were loaded without.
+pub(crate) fn load_traced(
+    module: &Module,
+    natives: &Natives,
+    tracer: Option<&mut Tracer>,
+) -> Loaded<Patterns> {
+    let is_traced = tracer.is_some();
     let (assembler, constants, meanings, ids, ops, numbers, signatures, functions, rules) =
         Default::default();
     let cx = module.context();
@@ -70,6 +82,7 @@ pub(crate) fn load(module: &Module, natives: &Natives) -> Loaded<Patterns> {
         functions,
         rules,
         written: Vec::new(),
+        tracer,
     };
     let (mut has_matcher, mut other) = (false, None);
     let mut pending = vec![module.root()];
@@ -109,9 +122,11 @@ pub(crate) fn load(module: &Module, natives: &Natives) -> Loaded<Patterns> {
         functions,
         rules,
         written,
+        original: (has_matcher && !is_traced)
+            .then(|| Box::new(Original { module: module.clone(), natives: natives.clone() })),
     };
     // A plan's code is right by construction. A matcher's has the control flow that its author wrote.
-    if has_matcher || cfg!(debug_assertions) {
+    if !is_traced && (has_matcher || cfg!(debug_assertions)) {
         patterns.verify().map_err(|fault| Problem::Bytecode(fault).at(module.root()))?;
     }
     Ok(patterns)

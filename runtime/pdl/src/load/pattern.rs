@@ -1,8 +1,8 @@
 //! One `pdl.pattern` as a rule.
 
-use drr::{Op, Value, ValueId};
-use drr_compiler::description::{Layout, SourceRule};
-use drr_compiler::pattern::{Checks, Rule, Var};
+use drr::{Location, Op, Value, ValueId};
+use drr_compiler::description::{Layout, Place, SourceRule};
+use drr_compiler::pattern::{Checks, Pat, Rule, Var};
 use drr_compiler::plan::{Does, Plan, PlanError};
 use drr_compiler::summary::Summary;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,6 +20,8 @@ pub(super) struct Translation<'l, 'm> {
     pub(super) vars: FxHashMap<ValueId, Var>,
     /// The `pdl.operation`s that the match has reached.
     pub(super) matched: FxHashSet<ValueId>,
+    /// Where the `pdl.operation` that binds a name is written.
+    pub(super) places: FxHashMap<Var, Place>,
     /// The `pdl.operation` of each of the rule's roots.
     pub(super) roots: Vec<Op<'m>>,
     /// The default location, once something needs it.
@@ -48,6 +50,7 @@ pub(super) fn load<'m>(loader: &mut Loader<'m>, pattern: pdl::Pattern<'m>) -> Lo
         rule,
         vars,
         matched,
+        places: FxHashMap::default(),
         roots,
         location: None,
         may_break_dominance: false,
@@ -56,7 +59,7 @@ pub(super) fn load<'m>(loader: &mut Loader<'m>, pattern: pdl::Pattern<'m>) -> Lo
     translation.constraints(matching)?;
     translation.rewrite(rewrite)?;
 
-    let Translation { mut rule, roots, may_break_dominance, .. } = translation;
+    let Translation { mut rule, places, roots, may_break_dominance, .. } = translation;
     // New ops go before the root, where its own results are not defined yet.
     let extracts = |user: Op<'_>| {
         user.def().is_some_and(|def| def == pdl::ResultOp::DEF || def == pdl::Results::DEF)
@@ -86,10 +89,23 @@ pub(super) fn load<'m>(loader: &mut Loader<'m>, pattern: pdl::Pattern<'m>) -> Lo
         _ => None,
     });
     let natives = natives.collect();
-    loader
-        .written
-        .push((entry, SourceRule { rule, file, line, column, natives, layout: Layout::default() }));
+    let mut layout = Layout { result: place_of(*rewrite), ..Layout::default() };
+    let place_of_op = |pat: &Pat| match pat.conjuncts() {
+        [Pat::Var(op), Pat::Op(_), ..] => places.get(op).copied(),
+        _ => None,
+    };
+    rule.roots
+        .iter()
+        .for_each(|root| root.place_tests(Place::default(), &place_of_op, &mut layout.tests));
+    loader.written.push((entry, SourceRule { rule, file, line, column, natives, layout }));
     Ok(())
+}
+
+pub(super) fn place_of(op: Op<'_>) -> Place {
+    match op.location().as_location() {
+        Some(Location::File(range)) => Place { line: range.line, column: range.column },
+        _ => Place::default(),
+    }
 }
 
 fn name(pattern: pdl::Pattern<'_>) -> String {

@@ -17,6 +17,7 @@ use crate::pdl_interp as interp;
 impl<'m> Lowering<'_, 'm> {
     /// `next` is the block whose code comes after this.
     pub(super) fn terminator(&mut self, op: Op<'m>, next: Option<Block<'m>>) -> Loaded {
+        self.trace(op);
         if interp::Finalize::new(op).is_some() {
             self.finalize();
         } else if let Some(&next_item) = interp::Continue::new(op).and(self.loops.last()) {
@@ -81,6 +82,7 @@ impl<'m> Lowering<'_, 'm> {
             std::iter::once(matched).chain(op.inputs().map(|input| self.read(input))).collect();
         self.routine.push(Instruction::RecordMatch { site, rewriter, arguments });
         self.sites.push(Site {
+            op: op.id(),
             name: function.sym_name().to_owned(),
             benefit: op.benefit().into(),
             keys: self.facts.at(*op),

@@ -25,6 +25,7 @@ use facts::Facts;
 
 /// A `record_match`.
 struct Site {
+    op: OpId,
     name: String,
     benefit: i32,
     keys: Variant,
@@ -76,11 +77,13 @@ pub(super) fn load<'m>(loader: &mut Loader<'m>, matcher: pdl_interp::Func<'m>) -
 
     let Lowering { routine, facts, sites, .. } = lowering;
     let matcher = loader.assembler.add(&routine, &mut loader.constants);
-    for (site, Site { name, benefit, keys }) in (0..).zip(sites) {
+    loader.tracer.iter_mut().for_each(|tracer| tracer.matchers.push(matcher));
+    for (site, Site { op, name, benefit, keys }) in (0..).zip(sites) {
         let (reach, looks_around, variants) = (facts.reach, facts.looks_around, [keys].into());
         let summary = Summary { benefit, reach, looks_around, variants, ..Summary::default() };
         let mut routine = loader.start(&summary);
         routine.push(Instruction::ApplyMatches { site, matcher });
+        loader.tracer.iter_mut().for_each(|tracer| tracer.sites.push((op, loader.rules.len())));
         loader.add_rule(name, summary, &routine);
     }
     Ok(())
@@ -185,6 +188,18 @@ impl<'l, 'm> Lowering<'l, 'm> {
             }
         }
         Ok(())
+    }
+
+    /// Notes that a matcher has come to `branch`, if it is being loaded to be explained.
+    fn trace(&mut self, branch: Op<'_>) {
+        let Some(tracer) = self.loader.tracer.as_ref().filter(|_| self.rewriting.is_none()) else {
+            return;
+        };
+        let (function, next) = (self.loader.functions.len() as u32, self.routine.label());
+        self.loader.functions.push((tracer.function(branch.id()), false));
+        let operands = branch.operands().map(|operand| self.read(operand)).collect();
+        self.routine.push(Instruction::Native(function, operands, Vec::new(), next));
+        self.routine.place(next);
     }
 
     fn label(&mut self, block: Block<'_>) -> Label {
