@@ -20,6 +20,7 @@ pub mod native;
 mod novelty;
 mod placement;
 mod rewriter;
+mod segments;
 mod set;
 mod symbols;
 mod validation;

@@ -1,6 +1,6 @@
 //! Rules that `pdl` can say only with the help of native functions.
 
-use drr::{Op, OpId, Rewriter, RuleSet, Type, Value, ValueId};
+use drr::{Builder, NewOp, Op, OpId, Rewriter, RuleSet, Type, Value, ValueId};
 use drr_dialects::canonical;
 use drr_pdl::{Natives, Patterns, export};
 
@@ -28,11 +28,17 @@ drr::rules! {
     rule three: Three(x, Neg(x), _) => x;
     rule lone: Maybe(x, None) => { Many([x]); erase };
     rule extra: Maybe(x, extra) => { Perhaps(x, extra); erase };
+    rule helped: RootSub(x, _) => narrowed(x);
     rule dead: "u.dead"(_) => erase;
     rule verified: XOrI(ExtUI(x), ExtUI(y)) => ExtUI(XOrI(x, y));
     rule inferred: "u.guess"(x) => { Many([Guess(x)]); erase };
     rule sizes: "u.pad"(x, rest @ ..) => { Many([Padded(rest, x, []): i1]); erase };
     rule roots: a @ RootTwo(x), b @ Neg(x) => { let p = Pair(x); replace b with x; replace a with p; };
+}
+
+/// An `i32`, which does not suit every place.
+fn narrowed(builder: &mut Builder<'_, '_>, x: ValueId) -> ValueId {
+    builder.build_value(NewOp::named("u.narrow").operands([x]).results([drr::TypeId::I32]))
 }
 
 fn helped_natives() -> Natives {
@@ -44,6 +50,11 @@ fn helped_natives() -> Natives {
         .constraint("infer.kit.guess", |x: Value, _: i64| x.ty().id())
         .rewrite("sizes", |rw: &mut Rewriter, rest: Vec<ValueId>, _: ValueId| {
             rw.context().i32_array(&[rest.len() as i32, 1, 0]).id()
+        })
+        .rewrite("helped.0", |rw: &mut Rewriter, x: ValueId| vec![narrowed(rw, x)])
+        .rewrite("helped.1", |_: &mut Rewriter, values: Vec<ValueId>| values.first().copied())
+        .rewrite("replaces", |rw: &mut Rewriter, old: Vec<ValueId>, new: ValueId| {
+            rw.ty(old[0]) == rw.ty(new)
         })
         .constraint("roots.fits", |_: Op, _: Value, _: Op, _: Type| true)
         .rewrite(
@@ -98,6 +109,10 @@ fn with_the_listed_natives_exported_rules_do_the_same() {
         (
             r#""kit.maybe"(%x) : (i32) -> ()  "kit.maybe"(%x, %z) : (i32, f32) -> ()"#,
             "many(x) perhaps(x,z)",
+        ),
+        (
+            r#"%a = "net.root_sub"(%x, %x) : (i32, i32) -> i32  %b = "net.root_sub"(%z, %z) : (f32, f32) -> f32"#,
+            "narrow(x)->i32 root_sub(z,z)->f32",
         ),
         (r#""u.guess"(%z) : (f32) -> ()"#, "guess(z)->f32 many(guess#0)"),
         (r#""u.pad"(%x, %y, %z) : (i32, i32, f32) -> ()"#, "padded(y,z,x)->i1 many(padded#0)"),

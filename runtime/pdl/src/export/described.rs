@@ -1,16 +1,16 @@
 //! Native functions for what only drr's commit or a dialect's Rust code can decide, each described in words.
 //!
-//! MLIR cannot undo a rewrite, so whatever may decline has to be a constraint, which runs before the new ops exist. A
+//! MLIR cannot undo a rewrite, so whatever may decline should be a constraint, which runs before the new ops exist. A
 //! description therefore writes those out, in terms of the function's arguments `$0`, `$1` and so on.
 
 use drr_compiler::pattern::{Part, Sort};
 
-use super::terms::{Call, Id, OpTerm, Outcome, Term, Way, cannot};
+use super::terms::{Call, Id, OpTerm, Term, Way};
 
 /// The text of a function's meaning, and the arguments that it names.
 #[derive(Default)]
 struct Sketch {
-    /// They are described to a rewrite, which can be given new ops too.
+    /// The function is a rewrite, and so can be given new ops.
     is_rewrite: bool,
     arguments: Vec<Id>,
     /// The new ops that it has written out, each with its text.
@@ -18,51 +18,49 @@ struct Sketch {
 }
 
 impl Sketch {
-    fn of(&mut self, way: &Way<'_>, id: Id) -> Outcome<String> {
+    fn of(&mut self, way: &Way<'_>, id: Id) -> String {
         let id = way.find(id);
-        Ok(match way.term(id) {
+        let is_yet_to_build = !self.is_rewrite && way.is_late(id);
+        match way.term(id) {
             Term::Absent => "nothing".to_owned(),
-            Term::List(_, parts) => format!("[{}]", self.all(way, &way.flatten(parts))?),
-            _ if self.is_rewrite || !way.is_late(id) => {
-                let known = self.arguments.iter().position(|known| *known == id);
-                let at = known.unwrap_or(self.arguments.len());
-                self.arguments.extend(known.is_none().then_some(id));
-                format!("${at}")
-            }
-            Term::Op(op) => {
+            Term::List(_, parts) => format!("[{}]", self.all(way, &way.flatten(parts))),
+            Term::Op(op) if is_yet_to_build => {
                 if self.ops.iter().all(|(known, _)| *known != id) {
-                    let text = self.op(way, op)?;
+                    let text = self.op(way, op);
                     self.ops.push((id, text));
                 }
                 format!("%{}", self.ops.iter().take_while(|(known, _)| *known != id).count())
             }
-            Term::Value { result_of: Some((op, part)), .. } => match (self.of(way, *op)?, part) {
-                (op, Part::At(index)) => format!("{op}#{index}"),
-                (op, Part::Group(index) | Part::InGroup(index)) => format!("group {index} of {op}"),
-                (op, _) => op,
-            },
-            _ => {
-                return cannot(
-                    "it may decline after a helper has built ops, which MLIR cannot undo",
-                );
+            Term::Value { result_of: Some((op, part)), .. } if is_yet_to_build => {
+                match (self.of(way, *op), part) {
+                    (op, Part::At(index)) => format!("{op}#{index}"),
+                    (op, Part::Group(at) | Part::InGroup(at)) => format!("group {at} of {op}"),
+                    (op, _) => op,
+                }
             }
-        })
+            _ => {
+                if !self.arguments.contains(&id) {
+                    self.arguments.push(id);
+                }
+                format!("${}", self.arguments.iter().take_while(|known| **known != id).count())
+            }
+        }
     }
 
-    fn all(&mut self, way: &Way<'_>, ids: &[Id]) -> Outcome<String> {
-        Ok(ids.iter().map(|id| self.of(way, *id)).collect::<Outcome<Vec<_>>>()?.join(", "))
+    fn all(&mut self, way: &Way<'_>, ids: &[Id]) -> String {
+        ids.iter().map(|id| self.of(way, *id)).collect::<Vec<_>>().join(", ")
     }
 
-    fn op(&mut self, way: &Way<'_>, op: &OpTerm) -> Outcome<String> {
-        let mut text = format!("{}({})", op.name.unwrap_or_default(), self.all(way, &op.operands)?);
+    fn op(&mut self, way: &Way<'_>, op: &OpTerm) -> String {
+        let mut text = format!("{}({})", op.name.unwrap_or_default(), self.all(way, &op.operands));
         // The groups show their sizes.
         for (name, attr) in op.attributes.iter().filter(|it| !it.0.ends_with("SegmentSizes")) {
-            text += &format!(" {{{name} = {}}}", self.of(way, *attr)?);
+            text += &format!(" {{{name} = {}}}", self.of(way, *attr));
         }
         if !op.types.is_empty() {
-            text += &format!(" -> ({})", self.all(way, &op.types)?);
+            text += &format!(" -> ({})", self.all(way, &op.types));
         }
-        Ok(text)
+        text
     }
 
     fn into_call(self, name: String, mut meaning: String, results: Vec<Sort>) -> Call {
@@ -75,92 +73,100 @@ impl Sketch {
 }
 
 impl Way<'_> {
-    /// Calls a function whose meaning `describe` gives, and returns its results.
+    /// Calls a function whose meaning `describe` gives, and returns its results. It is a constraint, unless it needs
+    /// what a helper has built.
     fn described(
         &mut self,
         name: String,
         results: Vec<Sort>,
-        describe: impl FnOnce(&mut Sketch, &Self) -> Outcome<String>,
-    ) -> Outcome<Vec<Id>> {
+        describe: impl Fn(&mut Sketch, &Self) -> String,
+    ) -> Vec<Id> {
         let mut sketch = Sketch::default();
-        let meaning = describe(&mut sketch, self)?;
-        Ok(self.push_call(sketch.into_call(name, meaning, results)))
+        let meaning = describe(&mut sketch, self);
+        if sketch.arguments.iter().any(|id| self.is_late(*id)) {
+            return self.described_rewrite(name, results, describe);
+        }
+        self.push_call(sketch.into_call(name, meaning, results))
     }
 
-    pub(super) fn require_verifies(&mut self, op: &OpTerm) -> Outcome {
+    fn described_rewrite(
+        &mut self,
+        name: String,
+        results: Vec<Sort>,
+        describe: impl Fn(&mut Sketch, &Self) -> String,
+    ) -> Vec<Id> {
+        let mut sketch = Sketch { is_rewrite: true, ..Sketch::default() };
+        let meaning = describe(&mut sketch, self);
+        self.push_call(sketch.into_call(name, meaning, results))
+    }
+
+    pub(super) fn require_verifies(&mut self, op: &OpTerm) {
         let name = format!("verifies.{}", op.name.unwrap_or_default());
-        let describe = |sketch: &mut Sketch, way: &Self| {
-            let (root, op) = (sketch.of(way, way.root())?, sketch.op(way, op)?);
-            Ok(format!("before {root}, a new {op} would verify"))
-        };
-        self.described(name, Vec::new(), describe).map(drop)
+        self.described(name, Vec::new(), |sketch, way| {
+            let (root, op) = (sketch.of(way, way.root()), sketch.op(way, op));
+            format!("before {root}, a new {op} would verify")
+        });
     }
 
     /// The result types of a new op, with one sort for each group.
-    pub(super) fn inferred(&mut self, op: &OpTerm, sorts: Vec<Sort>) -> Outcome<Vec<Id>> {
+    pub(super) fn inferred(&mut self, op: &OpTerm, sorts: Vec<Sort>) -> Vec<Id> {
         self.described(format!("infer.{}", op.name.unwrap_or_default()), sorts, |sketch, way| {
-            Ok(format!("the result types that are inferred for a new {}", sketch.op(way, op)?))
+            format!("the result types that are inferred for a new {}", sketch.op(way, op))
         })
     }
 
-    /// Has the dialect of the op that defines `old` decide whether `types` may stand for its own.
-    pub(super) fn require_compatible(&mut self, dialect: &str, old: Id, types: Id) -> Outcome {
-        let describe = |sketch: &mut Sketch, way: &Self| {
-            let (old, types) = (sketch.of(way, old)?, sketch.of(way, types)?);
-            Ok(format!(
-                "{old} has the type {types}, or one that is compatible with it and with which all its users verify"
-            ))
-        };
-        self.described(format!("compatible.{dialect}"), Vec::new(), describe).map(drop)
+    /// Tests that `new` can replace `old`, whose op is of a dialect with a `compatible` function if that is named.
+    pub(super) fn require_replaces(&mut self, old: Id, new: Id, lenient: Option<&str>) {
+        let name = lenient.map_or("replaces".to_owned(), |dialect| format!("compatible.{dialect}"));
+        let or = lenient.map(|_| ", or compatible ones with which all their users verify");
+        self.described(name, Vec::new(), |sketch, way| {
+            let (old, new) = (sketch.of(way, old), sketch.of(way, new));
+            format!("{old} and {new} have the same types{}", or.unwrap_or_default())
+        });
     }
 
-    pub(super) fn require_same_length(&mut self, left: Id, right: Id) -> Outcome {
-        let describe = |sketch: &mut Sketch, way: &Self| {
-            Ok(format!("{} and {} are equally long", sketch.of(way, left)?, sketch.of(way, right)?))
-        };
-        self.described("same_length".to_owned(), Vec::new(), describe).map(drop)
+    pub(super) fn require_same_length(&mut self, left: Id, right: Id) {
+        self.described("same_length".to_owned(), Vec::new(), |sketch, way| {
+            format!("{} and {} are equally long", sketch.of(way, left), sketch.of(way, right))
+        });
     }
 
     /// The attribute that holds the size of each group.
-    pub(super) fn counted_sizes(&mut self, groups: &[Id]) -> Outcome<Id> {
-        let mut sketch = Sketch { is_rewrite: true, ..Sketch::default() };
-        let meaning = format!("an `array<i32>` of the sizes of {}", sketch.all(self, groups)?);
-        Ok(self.push_call(sketch.into_call("sizes".to_owned(), meaning, vec![Sort::Attr]))[0])
+    pub(super) fn counted_sizes(&mut self, groups: &[Id]) -> Id {
+        self.described_rewrite("sizes".to_owned(), vec![Sort::Attr], |sketch, way| {
+            format!("an `array<i32>` of the sizes of {}", sketch.all(way, groups))
+        })[0]
     }
 
-    pub(super) fn locate(&mut self, op: Id, name: Option<Id>, sources: &[Id]) -> Outcome {
-        let mut sketch = Sketch { is_rewrite: true, ..Sketch::default() };
-        let (op, sources) = (sketch.of(self, op)?, sketch.all(self, sources)?);
-        let mut meaning = format!("gives {op} the fused locations of [{sources}]");
-        if let Some(name) = name {
-            meaning += &format!(", under the name {}", sketch.of(self, name)?);
-        }
-        self.push_call(sketch.into_call("locate".to_owned(), meaning, Vec::new()));
-        Ok(())
+    pub(super) fn locate(&mut self, op: Id, name: Option<Id>, sources: &[Id]) {
+        self.described_rewrite("locate".to_owned(), Vec::new(), |sketch, way| {
+            let (op, sources) = (sketch.of(way, op), sketch.all(way, sources));
+            let name = name.map(|name| format!(", under the name {}", sketch.of(way, name)));
+            format!("gives {op} the fused locations of [{sources}]{}", name.unwrap_or_default())
+        });
     }
 
     /// Replaces and erases ops other than the root, or several: `removals` has each op with its new values. MLIR would
     /// do that one at a time, and with no regard to dominance.
-    pub(super) fn commit(&mut self, removals: &[(Id, Vec<Id>)]) -> Outcome {
-        let list = |sketch: &mut Sketch, way: &Self| {
+    pub(super) fn commit(&mut self, removals: &[(Id, Vec<Id>)]) {
+        let parts = |sketch: &mut Sketch, way: &Self| {
             let removal = |(op, values): &(Id, Vec<Id>)| {
-                let (op, values) = (sketch.of(way, *op)?, sketch.all(way, values)?);
-                Ok(format!("{op} with ({values})"))
+                format!("{} with ({})", sketch.of(way, *op), sketch.all(way, values))
             };
-            Ok(removals.iter().map(removal).collect::<Outcome<Vec<_>>>()?.join(" and "))
+            let removals = removals.iter().map(removal).collect::<Vec<_>>().join(" and ");
+            (removals, sketch.all(way, &way.built()))
         };
-        let (rule, built) = (&self.scope.source.rule.name, self.built());
+        let rule = &self.scope.source.rule.name;
         self.described(format!("{rule}.fits"), Vec::new(), |sketch, way| {
-            let (removals, built) = (list(sketch, way)?, sketch.all(way, &built)?);
-            Ok(format!(
+            let (removals, built) = parts(sketch, way);
+            format!(
                 "the new ops [{built}] have a place at which, after replacing {removals}, nothing erased is used \
                  and each definition dominates its uses"
-            ))
-        })?;
-        let mut sketch = Sketch { is_rewrite: true, ..Sketch::default() };
-        let (removals, built) = (list(&mut sketch, self)?, sketch.all(self, &built)?);
-        let meaning = format!("moves [{built}] to that place, and replaces {removals} all at once");
-        self.push_call(sketch.into_call(format!("{rule}.commit"), meaning, Vec::new()));
-        Ok(())
+            )
+        });
+        self.described_rewrite(format!("{rule}.commit"), Vec::new(), |sketch, way| {
+            let (removals, built) = parts(sketch, way);
+            format!("moves [{built}] to that place, and replaces {removals} all at once")
+        });
     }
 }

@@ -181,7 +181,12 @@ fn export_for(
         }
     }
     patterns.sort_by_key(|(source, _)| Reverse(source.rule.benefit));
+    let export = write(cx, &patterns, &mut errors);
+    if errors.0.is_empty() { Ok(export) } else { Err(errors) }
+}
 
+/// Gives each pattern, best first, its name and benefit.
+fn write(cx: &Context, patterns: &[(&SourceRule, Printed)], errors: &mut ExportError) -> Export {
     // Patterns compete if they have one root, and all do if some pattern starts at any op.
     let are_all_rivals = patterns.iter().any(|(_, way)| way.root.is_none());
     let rivalry = |way: &Printed| way.root.filter(|_| !are_all_rivals);
@@ -216,7 +221,7 @@ fn export_for(
         );
         export.natives.extend(way.natives.iter().filter(|native| listed.insert(*native)).cloned());
     }
-    if errors.0.is_empty() { Ok(export) } else { Err(errors) }
+    export
 }
 
 /// The `#[constant]` ops of the context and of the dialects that the sets use, by name.

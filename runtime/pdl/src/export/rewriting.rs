@@ -27,10 +27,11 @@ impl Way<'_> {
             }
         }
         match &removals[..] {
-            [] => Ok(()),
-            [(op, values)] if self.is_plain_removal(*op, values) => self.replace_root(values),
+            [] => {}
+            [(op, values)] if self.is_plain_removal(*op, values) => self.replace_root(values)?,
             _ => self.commit(&removals),
         }
+        Ok(())
     }
 
     /// Whether the match proves that `pdl.replace` or `pdl.erase` is safe.
@@ -81,18 +82,18 @@ impl Way<'_> {
 
     /// `old` is some results of a matched op.
     fn can_replace(&mut self, old: Id, new: Id) -> Outcome {
-        // A native function answers for the types of what it builds.
-        if self.flatten(&[new]).iter().any(|part| matches!(self.term(*part), Term::Output(..))) {
-            return Ok(());
-        }
         let (old, op) = (self.as_sort(old, Sort::Value)?, self.as_sort(old, Sort::Op)?);
         let (old_types, new_types) = (self.type_of(old)?, self.type_of(new)?);
-        let dialect = if let Term::Op(op) = self.term(op) { op.def } else { None };
-        match dialect.map(|def| def.dialect).filter(|dialect| dialect.compatible.is_some()) {
-            Some(_) if self.flatten(&[old_types]) == self.flatten(&[new_types]) => Ok(()),
-            Some(dialect) => self.require_compatible(dialect.name, old, new_types),
-            None => self.require_same(old_types, new_types),
+        if self.flatten(&[old_types]) == self.flatten(&[new_types]) {
+            return Ok(());
         }
+        let def = if let Term::Op(op) = self.term(op) { op.def } else { None };
+        let lenient = def.map(|def| def.dialect).filter(|dialect| dialect.compatible.is_some());
+        if lenient.is_none() && !self.is_hidden(new_types) {
+            return self.require_same(old_types, new_types);
+        }
+        self.require_replaces(old, new, lenient.map(|dialect| dialect.name));
+        Ok(())
     }
 
     /// An op that goes, and its new values, whose types have been tested. One is absent if its result is unused.
@@ -192,7 +193,7 @@ impl Way<'_> {
         let id = self.add(Term::Op(OpTerm { is_new: true, ..op }));
         self.statements.push(Statement::Build(id));
         if let Term::Location(name, sources) = self.term(self.read(location)?).clone() {
-            self.locate(id, name, &sources)?;
+            self.locate(id, name, &sources);
         }
         Ok(id)
     }
@@ -216,7 +217,7 @@ impl Way<'_> {
                 let groups = op.def.into_iter().flat_map(|def| def.results);
                 let sorts =
                     groups.map(|it| if it.arity == Arity::One { Sort::Type } else { Sort::Types });
-                self.inferred(&op, sorts.collect())?
+                self.inferred(&op, sorts.collect())
             }
         };
         if build.verify {
@@ -227,7 +228,7 @@ impl Way<'_> {
         });
         for (field, groups) in sides.into_iter().flatten() {
             if let Some((def, field)) = op.def.zip(field) {
-                let sizes = self.sizes(&groups).map_or_else(|| self.counted_sizes(&groups), Ok)?;
+                let sizes = self.sizes(&groups).unwrap_or_else(|| self.counted_sizes(&groups));
                 op.attributes.push((def.fields[field].name, sizes));
             }
         }

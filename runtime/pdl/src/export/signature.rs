@@ -53,8 +53,13 @@ impl<'a> Way<'a> {
     /// Makes the match test all that a new op needs to verify.
     pub(super) fn require_valid(&mut self, op: &OpTerm) -> Outcome {
         let Some(def) = op.def else { return Ok(()) };
-        if def.dialect.compatible.is_some() || def.results.len() != op.types.len() {
-            return self.require_verifies(op);
+        let is_from_rust = |id: &Id| matches!(self.term(*id), Term::Output(..));
+        if def.dialect.compatible.is_some()
+            || def.results.len() != op.types.len()
+            || self.flatten(&op.operands).iter().any(is_from_rust)
+        {
+            self.require_verifies(op);
+            return Ok(());
         }
         let mut is_open = def.verify.is_some() || !def.parents.is_empty();
         let mut params = vec![None; def.params.len()];
@@ -87,7 +92,10 @@ impl<'a> Way<'a> {
                 implied.map_or(Ok(()), |implied| self.require_same(implied, ty))?;
             }
         }
-        if is_open { self.require_verifies(op) } else { Ok(()) }
+        if is_open {
+            self.require_verifies(op);
+        }
+        Ok(())
     }
 
     fn only_type(&mut self, set: &TypeSet) -> Option<Id> {
@@ -142,10 +150,7 @@ impl<'a> Way<'a> {
             };
             match self.find(left) != self.find(right) && (is_computed(left) || is_computed(right)) {
                 true => self.call(Standard::SAME_TYPE, vec![left, right]),
-                false
-                    if [left, right].iter().any(|ty| matches!(self.term(*ty), Term::Hidden(_)))
-                        && left != right =>
-                {
+                false if (self.is_hidden(left) || self.is_hidden(right)) && left != right => {
                     return cannot("it compares a type that PDL cannot ask for");
                 }
                 false => self.unify(left, right)?,

@@ -213,6 +213,11 @@ impl<'a> Way<'a> {
         matches!(self.term(id), Term::Absent)
     }
 
+    /// Whether `pdl` has no way to ask for a type, or for some of a list of them.
+    pub(super) fn is_hidden(&self, types: Id) -> bool {
+        self.flatten(&[types]).iter().any(|ty| matches!(self.term(*ty), Term::Hidden(_)))
+    }
+
     pub(super) fn is_range(&self, id: Id) -> bool {
         self.sort(id).item().is_some()
     }

@@ -49,12 +49,9 @@ impl Way<'_> {
                 _ if self.flatten(&[a]) == self.flatten(&[b]) => {}
                 // An op that may have any results turns out to need that many.
                 (None, Some(count)) if self.lengthen(&[a], count, false) => {}
-                // A native function answers for what it builds.
-                _ if self
-                    .flatten(&[b])
-                    .iter()
-                    .any(|ty| matches!(self.term(*ty), Term::Hidden(_))) => {}
-                _ => self.require_same_length(a, b)?,
+                // Those come from Rust code, and `require_replaces` counts them.
+                _ if self.is_hidden(b) => {}
+                _ => self.require_same_length(a, b),
             },
             _ => {
                 return cannot(

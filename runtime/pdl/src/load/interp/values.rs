@@ -1,6 +1,6 @@
 //! The ops of `pdl_interp` that are no terminators. A range is null if its word is zero, so an empty one never is.
 
-use drr::def::OpDef;
+use drr::def::{GroupDef, OpDef};
 use drr::{Op, Type, Value};
 use drr_compiler::bytecode::{Instruction, Label};
 use drr_compiler::pattern::AttrKey;
@@ -161,15 +161,10 @@ impl<'m> Lowering<'_, 'm> {
         let (kind, def) = self.loader.op(op.op_name());
         let operands = self.list(op.inputs());
         let built = self.get(P::Create, &[Arg::Const(kind), rewriting.location, operands]);
-        let has_sizes = |def: &OpDef| {
-            needs_sizes(
-                def,
-                (def.operands, def.operand_segments),
-                op.inputs().len(),
-                op.names().iter(),
-            )
+        let has_sizes = |side: fn(&OpDef) -> (&[GroupDef], Option<usize>), pieces: usize| {
+            def.is_some_and(|def| needs_sizes(def, side(def), pieces, op.names().iter()))
         };
-        if def.is_some_and(has_sizes) {
+        if has_sizes(|def| (def.operands, def.operand_segments), op.inputs().len()) {
             self.set_sizes(P::SetOperandSizes, built, op.inputs());
         }
         for (name, value) in op.names().iter().zip(op.values()) {
@@ -188,15 +183,7 @@ impl<'m> Lowering<'_, 'm> {
         }
         let types = self.list(op.types());
         self.run(P::AddResults, &[built, types]);
-        let has_sizes = |def: &OpDef| {
-            needs_sizes(
-                def,
-                (def.results, def.result_segments),
-                op.types().len(),
-                op.names().iter(),
-            )
-        };
-        if def.is_some_and(has_sizes) {
+        if has_sizes(|def| (def.results, def.result_segments), op.types().len()) {
             self.set_sizes(P::SetResultSizes, built, op.types());
         }
         built
