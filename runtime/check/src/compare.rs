@@ -58,6 +58,8 @@ pub struct Effort {
     pub edges: usize,
     /// and that many at random.
     pub sampled: usize,
+    /// The edges include the inputs that one constant turns into the next.
+    pub solves: bool,
 }
 
 /// What came of a program that showed no fault.
@@ -204,10 +206,16 @@ impl<'a> Examiner<'a> {
         let edges = |domain: &Domain| domain.listed[..domain.edges].to_vec();
         let with_neighbours = |domain: &Domain| {
             let mut list = edges(domain);
-            let ty = list.first().and_then(|it| self.bench.cx.attr((*it)?).ty());
-            for (ty, constant) in std::iter::repeat(ty).map_while(|ty| ty).zip(constants) {
-                let beside = self.values.beside(ty.id(), *constant);
-                beside.for_each(|value| list.extend((!list.contains(&value)).then_some(value)));
+            let Some(ty) = list.first().and_then(|it| self.bench.cx.attr((*it)?).ty()) else {
+                return list;
+            };
+            let beside = constants.iter().flat_map(|it| self.values.beside(ty.id(), *it));
+            let solve = |pair: &[AttrId]| self.values.solutions(ty.id(), pair[0], pair[1]);
+            let solutions = constants.windows(2).filter(|_| effort.solves).flat_map(solve);
+            for value in beside.chain(solutions) {
+                if !list.contains(&value) {
+                    list.push(value);
+                }
             }
             list
         };

@@ -23,7 +23,7 @@ pub struct Budget {
 
 /// No case gets less, however many there are.
 const LEAST: Budget = Budget { programs: 12, exhaustive: 32, sampled: 8, is_thorough: false };
-/// The most programs for a case whose programs cannot all be tried.
+/// The most programs to sample for a case whose programs cannot all be tried.
 const MOST_SAMPLED: usize = 1_000;
 /// While a guard has let fewer programs through than this, sampling goes on for up to so many times the budget.
 const ENOUGH_REWRITTEN: usize = 8;
@@ -64,12 +64,20 @@ pub fn try_fillings<'e>(
     let all: Vec<&[Datum]> = domains.iter().map(|it| &it.listed[..]).collect();
     let most = budget.programs.max(LEAST.programs);
     let is_closed = domains.iter().all(|it| it.open.is_none()) && count(&all) <= most;
-    let total = if is_closed { count(&all) } else { most.min(MOST_SAMPLED) };
+    let products = products(domains).into_iter().filter(|lists| count(lists) <= most);
+    let products = if is_closed { vec![all] } else { products.collect() };
+    let samples = if is_closed { 0 } else { most.min(MOST_SAMPLED) };
+    let total = products.iter().map(|lists| count(lists)).fold(samples, usize::max);
 
     let sampled = (budget.sampled / total).max(LEAST.sampled);
     let exhaustive = (budget.exhaustive / total).max(LEAST.exhaustive);
-    let usual = Effort { exhaustive, edges: sampled.max(LEAST.exhaustive), sampled };
-    let first = Effort { exhaustive: exhaustive.max(FIRST_INPUTS), edges: FIRST_INPUTS, sampled };
+    let usual = Effort { exhaustive, edges: sampled.max(LEAST.exhaustive), sampled, solves: false };
+    let first = Effort {
+        exhaustive: exhaustive.max(FIRST_INPUTS),
+        edges: FIRST_INPUTS,
+        sampled,
+        solves: true,
+    };
     let mut filler = Filler {
         examiner,
         program,
@@ -81,16 +89,26 @@ pub fn try_fillings<'e>(
         has_all_inputs: true,
         cannot_run: false,
     };
+    products.iter().try_for_each(|lists| filler.try_all(lists))?;
     if is_closed {
-        filler.try_all(&all)?;
         return Ok(filler.has_all_inputs);
     }
-    filler.try_edges(total)?;
-    filler.try_samples(total)?;
+    filler.try_samples(samples)?;
     if budget.is_thorough && filler.examiner.hints.has_code {
         (0..domains.len()).try_for_each(|hole| filler.try_bounds(hole))?;
     }
     Ok(false)
+}
+
+/// The lists to go through whole where not all values can be. Flags would multiply them, and tend to hide faults, so
+/// two leave flags out.
+fn products(domains: &[Rc<Domain>]) -> [Vec<&[Datum]>; 3] {
+    let lengths: [fn(&Domain) -> usize; 3] = [
+        |it| if it.has_default { 1 } else { it.edges },
+        |it| it.edges,
+        |it| if it.has_default { 1 } else { it.listed.len() },
+    ];
+    lengths.map(|length| domains.iter().map(|it| &it.listed[..length(it)]).collect())
 }
 
 impl Filler<'_, '_> {
@@ -125,25 +143,6 @@ impl Filler<'_, '_> {
         for index in 0..count(lists) {
             combination(lists, index, &mut filling);
             self.attempt(&filling)?;
-        }
-        Ok(())
-    }
-
-    /// Tries those of the usual products that have at most `most` programs. Flags would multiply them, and tend to hide
-    /// faults, so two of them leave flags out.
-    fn try_edges(&mut self, most: usize) -> Checked<()> {
-        let domains = self.domains;
-        let lists = |length: fn(&Domain) -> usize| -> Vec<&[Datum]> {
-            domains.iter().map(|it| &it.listed[..length(it)]).collect()
-        };
-        for lists in [
-            lists(|it| if it.has_default { 1 } else { it.edges }),
-            lists(|it| it.edges),
-            lists(|it| if it.has_default { 1 } else { it.listed.len() }),
-        ] {
-            if count(&lists) <= most {
-                self.try_all(&lists)?;
-            }
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! The numbers and types that a rule mentions, which are where it is likeliest to go wrong.
+//! The numbers, strings and types that a rule mentions, which are where it is likeliest to go wrong.
 
 use drr::inspect::TrialRule;
 use drr::{Context, FloatKind, Int, TypeId};
@@ -11,6 +11,7 @@ const SWEPT_WIDTHS: u32 = 65;
 pub struct Hints {
     pub ints: Vec<i128>,
     pub floats: Vec<f64>,
+    pub strings: Vec<String>,
     pub types: Vec<TypeId>,
     /// Integer widths, beyond those of `types`.
     pub widths: Vec<u32>,
@@ -47,6 +48,7 @@ impl Hints {
     }
 
     fn read(&mut self, cx: &Context, code: &str) {
+        self.strings.extend(code.split('"').skip(1).step_by(2).map(str::to_owned));
         for word in words(code) {
             if let Some(value) = integer(word) {
                 self.add_int(value);

@@ -16,18 +16,21 @@ use crate::typing::{Family, Palette, Typing};
 use crate::values::{Domain, bit_width};
 
 const MOST_SKETCHES: usize = 256;
+const MOST_VARIATIONS: usize = 64;
 /// The most places in the user's programs to make sketches of.
 const MOST_PLACES: usize = 16;
 /// Types of at most this many bits are small.
 const SMALL_BITS: u32 = 4;
 /// The most typings of one sketch to keep in each family of containers, or if the sketch is a variation.
 const FEW_TYPINGS: usize = 10;
+/// Where the variations are many, they share this many typings in each family.
+const VARIED_TYPINGS: usize = 128;
 /// The most to keep of other widths.
 const MOST_WIDTHS: usize = 64;
 /// How often to fill a sketch before giving up on a `verify` function.
 const VERIFY_ATTEMPTS: usize = 32;
 /// For a program as the user gives it.
-const GIVEN: Effort = Effort { exhaustive: 100_000, edges: 20_000, sampled: 2_000 };
+const GIVEN: Effort = Effort { exhaustive: 100_000, edges: 20_000, sampled: 2_000, solves: true };
 
 /// Cases that share a budget.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -109,12 +112,24 @@ impl Examiner<'_> {
     fn sketches(&self) -> (Vec<Drawn<Sketch>>, bool) {
         let (cx, trial, rule) = (self.bench.cx, self.bench.trial, self.rule);
         if let Some((_, written)) = rule.written {
-            let meaning = |id| trial.meaning(rule, id);
-            return outcomes(MOST_SKETCHES, |choices| {
-                sketch::from_pattern(cx, &|id| meaning(id), &written.rule, choices)
-            });
+            let draw = |most, may_vary| {
+                outcomes(most, |choices| {
+                    sketch::from_pattern(
+                        cx,
+                        &|id| trial.meaning(rule, id),
+                        &written.rule,
+                        may_vary,
+                        choices,
+                    )
+                })
+            };
+            // Variations are far more, and must not crowd out an alternative.
+            let (mut drawn, has_all) = draw(MOST_SKETCHES, false);
+            let others = draw(MOST_VARIATIONS, true).0.into_iter().flatten();
+            drawn.extend(others.filter(|sketch| sketch.is_variation).map(Ok));
+            return (drawn, has_all);
         }
-        let draw = |def| outcomes(MOST_SKETCHES, |choices| sketch::from_root(cx, def, choices)).0;
+        let draw = |def| outcomes(MOST_VARIATIONS, |choices| sketch::from_root(cx, def, choices)).0;
         (trial.sole_root(cx, rule).map(draw).unwrap_or_default(), false)
     }
 
@@ -143,8 +158,11 @@ impl Examiner<'_> {
     }
 
     fn search(&mut self, sketches: &[Sketch], palette: &Palette) -> Checked<Coverage> {
+        let variations = sketches.iter().filter(|sketch| sketch.is_variation).count();
+        let share = (VARIED_TYPINGS / variations.max(1)).min(FEW_TYPINGS);
+        let few = |sketch: &Sketch| if sketch.is_variation { share } else { FEW_TYPINGS };
         let mut cases: Vec<Case<'_>> =
-            sketches.iter().flat_map(|it| self.cases(it, palette)).collect();
+            sketches.iter().flat_map(|it| self.cases(it, palette, few(it))).collect();
         cases.sort_by_key(|case| (case.class, case.size));
 
         let (mut complete, mut least_incomplete) = (Vec::new(), u32::MAX);
@@ -172,8 +190,8 @@ impl Examiner<'_> {
         Ok(Coverage { exhaustive_to, has_each_alternative: unreached.is_empty() })
     }
 
-    /// The typings of a sketch under which it can verify.
-    fn cases<'s>(&mut self, sketch: &'s Sketch, palette: &Palette) -> Vec<Case<'s>> {
+    /// The typings of a sketch under which it can verify, with only `few` where they matter less.
+    fn cases<'s>(&mut self, sketch: &'s Sketch, palette: &Palette, few: usize) -> Vec<Case<'s>> {
         let (mut cases, mut seen, cx) = (Vec::new(), FxHashSet::default(), self.bench.cx);
         let is_minor = sketch.is_variation || sketch.without_eval().is_some();
         let is_shaped = |case: &Case<'_>| {
@@ -185,8 +203,8 @@ impl Examiner<'_> {
                 Family::OtherWidths if is_minor => 0,
                 Family::Shapes if !cases.iter().all(is_shaped) => 0,
                 _ if !is_extra => usize::MAX,
-                Family::OtherWidths | Family::Shapes => MOST_WIDTHS,
-                Family::Scalars | Family::Containers => FEW_TYPINGS,
+                Family::OtherWidths | Family::Shapes if !is_minor => MOST_WIDTHS,
+                _ => few,
             };
             if is_extra {
                 self.values.rng.shuffle(&mut typings);

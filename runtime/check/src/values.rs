@@ -163,6 +163,25 @@ impl<'c> Values<'c> {
         bits.into_iter().flat_map(around).filter_map(move |bits| self.with_bits(ty, bits)).map(Some)
     }
 
+    /// The values of a type from which one operation with the integer `by` gives the integer `goal`.
+    pub fn solutions(&self, ty: TypeId, by: AttrId, goal: AttrId) -> impl Iterator<Item = Datum> {
+        let [by, goal] = [by, goal].map(|it| self.cx.attr(it).as_int().map(Int::to_i128));
+        let solve = |(by, goal): (i128, i128)| {
+            let shift = u32::try_from(by).unwrap_or(u32::MAX);
+            let scaled = [
+                goal.checked_div(by),
+                goal.checked_mul(by),
+                goal.checked_shl(shift),
+                goal.checked_shr(shift),
+            ];
+            [goal ^ by, goal.wrapping_sub(by), goal.wrapping_add(by)]
+                .into_iter()
+                .chain(scaled.into_iter().flatten())
+        };
+        let values = by.zip(goal).into_iter().flat_map(solve);
+        values.filter_map(move |value| self.with_bits(ty, value.cast_unsigned())).map(Some)
+    }
+
     /// Attributes of the sort that is spelled so.
     fn spelled(&mut self, spelling: Spelling) -> Vec<AttrId> {
         let cx = self.cx;
@@ -182,8 +201,16 @@ impl<'c> Values<'c> {
                     [cx.i32_array(list), cx.i64_array(&wide)]
                 });
                 let plain = [cx.unit_attr(), cx.bool_attr(false), cx.bool_attr(true)];
-                let others = [cx.i64_attr(0), cx.i64_attr(1), cx.string_attr("a")];
-                plain.into_iter().chain(others).chain(lists).map(Attribute::id).collect()
+                let numbers = [cx.i64_attr(0), cx.i64_attr(1)];
+                let strings = self.hints.strings.iter().map(String::as_str).chain(["a"]);
+                let strings = strings.map(|text| cx.string_attr(text));
+                plain
+                    .into_iter()
+                    .chain(numbers)
+                    .chain(strings)
+                    .chain(lists)
+                    .map(Attribute::id)
+                    .collect()
             }
         }
     }

@@ -51,6 +51,9 @@ drr::rules! {
         if a.to_u128().saturating_add(b.to_u128()) >= a.width().into() => 0;
     rule bad_at_the_top: CmpI(x, Int(c)) { predicate: Sle } => CmpI(x, Int(c + 1)) { predicate: Slt };
     rule below_the_top: CmpI(x, Int(c)) { predicate: Ule } if !c.is_all_ones() => CmpI(x, Int(c + 1)) { predicate: Ult };
+    rule bad_for_one_input: CmpI(XOrI(_: i32, 0x1234), 0x5678) { predicate: Eq } => false;
+    rule bad_magic_number: DivUI(x: i32, 7) => MulUIExtended(x, 613566757).high;
+    rule magic_number: DivUI(x: i32, 3) => ShRUI(MulUIExtended(x, 2863311531).high, 1);
     rule bad_remainder: RemSI(x, Int(c)) if c.exact_log2().is_some() => AndI(x, Int(c - 1));
     rule remainder: RemUI(x, Int(c)) if c.exact_log2().is_some() => AndI(x, Int(c - 1));
 }
@@ -75,6 +78,8 @@ drr::rules! {
     rule bad_order: SubI(either(x, 0)) => x;
     rule bad_inner_order: AddI(SubI(either(x, y)), y) => x;
     rule bad_inner_alternative: XOrI(OrI(x, y), AndI(x, y) | MinUI(x, y)) => XOrI(x, y);
+    rule bad_last_of_many_forms: OrI(OrI(OrI(a, b), OrI(c, d)), OrI(e, a)) | XOrI(OrI(OrI(a, b), OrI(c, d)), OrI(e, a))
+        if a != c => OrI(OrI(OrI(a, b), OrI(c, d)), e);
     rule bad_carry: AddUIExtended(x, -1) => (SubI(x, 1), CmpI(x, 0) { predicate: Sgt });
     rule carry: AddUIExtended(x, 1) => (AddI(x, 1), CmpI(x, -1) { predicate: Eq });
     rule bad_high_half: MulUIExtended(x, y) => (_, MulSIExtended(x, y).high);

@@ -150,6 +150,8 @@ drr::dialect! {
         op Clamp<T: Integer>(input: T) { side: Side } -> T;
         #[pure, eval(|_: drr::Int| Err::<drr::Int, _>(Fault::Unknown))]
         op Oracle<T: Integer>(input: T) -> T;
+        #[pure, eval(|op: Named<'_>, x: drr::Int| if op.function() == "neg" { -x } else { x })]
+        op Named<T: Integer>(input: T) { function: String } -> T;
         enum Side { Low, High }
     }
 }
@@ -186,6 +188,7 @@ drr::rules! {
     rule flip_twice: Flip(Flip(x)) => x;
     rule bad_flip: Flip(x) => x;
     rule clamp_twice: Clamp(inner @ Clamp(_) { side }) { side } => inner;
+    rule bad_name: Named(x) { function } if function == "id" || function == "neg" => x;
     rule bad_clamp_sides: Clamp(inner @ Clamp(_)) => inner;
     rule bad_second_root: q @ DivUI(x, y), r @ RemSI(x, y) => {
         let t = DivSI(x, y);

@@ -29,6 +29,7 @@ struct Artist<'a> {
     cx: &'a Context,
     meaning: &'a dyn Fn(ConstId) -> Meaning<'a>,
     rule: &'a Rule,
+    may_vary: bool,
     choices: &'a mut Choices,
     sketch: Sketch,
     bound: Vec<Option<Bound>>,
@@ -36,16 +37,25 @@ struct Artist<'a> {
     constant_op: &'static OpDef,
 }
 
-/// The sketch that `choices` select.
+/// The sketch that `choices` select, which is a variation only if it `may_vary`.
 pub fn from_pattern<'a>(
     cx: &'a Context,
     meaning: &'a dyn Fn(ConstId) -> Meaning<'a>,
     rule: &'a Rule,
+    may_vary: bool,
     choices: &'a mut Choices,
 ) -> Drawn<Sketch> {
     let (bound, constant_op) = (vec![None; rule.vars.len()], arith::Constant::DEF);
-    let mut artist =
-        Artist { cx, meaning, rule, choices, sketch: Sketch::default(), bound, constant_op };
+    let mut artist = Artist {
+        cx,
+        meaning,
+        rule,
+        may_vary,
+        choices,
+        sketch: Sketch::default(),
+        bound,
+        constant_op,
+    };
     let mut observed = Vec::new();
     for root in &rule.roots {
         let parts = artist.conjuncts(root);
@@ -61,8 +71,7 @@ pub fn from_pattern<'a>(
         }
     }
     // Rust code may edit a matched op in place, which its other users would see.
-    if rule.looks_around && rule.checks.is_some() && artist.choices.pick(2) == 1 {
-        artist.sketch.is_variation = true;
+    if rule.looks_around && rule.checks.is_some() && artist.variation(2) == 1 {
         artist.sketch.returned =
             artist.sketch.ops.iter().flat_map(|op| op.results.clone()).collect();
         return Ok(artist.sketch);
@@ -83,7 +92,7 @@ pub fn from_root(cx: &Context, def: &'static OpDef, choices: &mut Choices) -> Dr
     let root = OpPat { name: Some(ConstId(0)), operands, ..OpPat::default() };
     let roots = vec![Pat::Op(Box::new(root))];
     let rule = Rule { roots, checks: None, looks_around: true, ..Rule::new(String::new()) };
-    from_pattern(cx, &|_| Meaning::Op(def.name), &rule, choices)
+    from_pattern(cx, &|_| Meaning::Op(def.name), &rule, true, choices)
 }
 
 impl Artist<'_> {
@@ -99,6 +108,13 @@ impl Artist<'_> {
             }
             other => vec![other],
         }
+    }
+
+    /// A choice whose options after the first seldom matter.
+    fn variation(&mut self, count: usize) -> usize {
+        let option = if self.may_vary { self.choices.pick(count) } else { 0 };
+        self.sketch.is_variation |= option > 0;
+        option
     }
 
     fn earlier(&self, parts: &[&Pat]) -> Option<Bound> {
@@ -230,9 +246,9 @@ impl Artist<'_> {
             }
         }
         for &index in &pat.either {
-            if index + 1 < groups.len() && self.choices.pick(2) == 1 {
+            let order = if def.commutative { self.variation(2) } else { self.choices.pick(2) };
+            if order == 1 && index + 1 < groups.len() {
                 groups.swap(index, index + 1);
-                self.sketch.is_variation |= def.commutative;
             }
         }
         Ok(groups)
@@ -301,9 +317,7 @@ impl Artist<'_> {
     fn leaf(&mut self) -> usize {
         let last = self.sketch.arguments.last().copied();
         let forms = if self.rule.looks_around { 2 + usize::from(last.is_some()) } else { 1 };
-        let form = self.choices.pick(forms);
-        self.sketch.is_variation |= form > 0;
-        match (form, last) {
+        match (self.variation(forms), last) {
             (2, Some(last)) => last,
             (1, _) => {
                 self.constant_op(&[]);
