@@ -75,12 +75,14 @@ impl fmt::Display for Export {
                 "// A constraint with results also gets the number of its pattern, which it ignores."
             )?;
         }
-        for NativeUse { name, is_rewrite, signature, meaning } in &self.natives {
+        for NativeUse { name, is_rewrite, signature, arguments, meaning } in &self.natives {
             let role = if *is_rewrite { "rewrite" } else { "constraint" };
             // A comment ends with its line.
             let meaning =
                 meaning.split(char::is_control).map(str::trim).collect::<Vec<_>>().join(" ");
-            writeln!(f, "// native {role} {name:?} {signature}\n//   {meaning}")?;
+            let head = (!arguments.is_empty()).then(|| format!("|{}| ", arguments.join(", ")));
+            let head = head.unwrap_or_default();
+            writeln!(f, "// native {role} {name:?} {signature}\n//   {head}{meaning}")?;
         }
         writeln!(f, "module @patterns {{\n{}}}", self.patterns)
     }

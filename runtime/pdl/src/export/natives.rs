@@ -14,6 +14,8 @@ pub struct NativeUse {
     pub is_rewrite: bool,
     /// The types of its arguments and results. A constraint with results has no use for its last argument.
     pub signature: String,
+    /// If it stands for Rust code, what that calls each argument: a name, or `_`.
+    pub arguments: Vec<String>,
     /// The Rust code that it stands for, or else what it does.
     pub meaning: String,
 }

@@ -198,8 +198,10 @@ impl Printer<'_, '_> {
         let (role, listed) =
             (if is_rewrite { "rewrite" } else { "constraint" }, self.group("(", &arguments)?);
         let sorts: Vec<Sort> = arguments.iter().map(|id| self.way.sort(*id)).collect();
-        let native =
-            NativeUse { name, is_rewrite, signature: signature(&sorts, &results), meaning };
+        let labels = arguments.iter().filter(|_| is_rule_code).map(|id| self.way.label(*id));
+        let arguments = labels.map(str::to_owned).collect();
+        let signature = signature(&sorts, &results);
+        let native = NativeUse { name, is_rewrite, signature, arguments, meaning };
         let native = self.functions.unique(native, is_rule_code.then_some(self.way.scope.source));
         let name = self.way.scope.cx.string_attr(&native.name);
         let mut text = format!("apply_native_{role} {name}{listed}");

@@ -45,6 +45,11 @@ impl Way<'_> {
         let source = self.scope.source;
         let mut arguments =
             call.arguments.iter().map(|var| self.read(*var)).collect::<Outcome<Vec<_>>>()?;
+        let snippets = source.layout.snippets.iter().filter(|it| it.function == call.function);
+        for snippet in snippets {
+            self.labels
+                .extend(arguments.iter().copied().zip(snippet.inputs.iter().map(String::as_str)));
+        }
         // A function that builds gets a location, and any other that sees a new op has to come after it.
         let is_location = |id: &Id| matches!(self.term(*id), Term::DefaultLocation);
         let is_rewrite = is_last
@@ -64,8 +69,8 @@ impl Way<'_> {
 
         let position = source.natives.iter().position(|(function, _)| *function == call.function);
         let mut meaning = source.native(call.function).to_owned();
-        for (at, _) in arguments.iter().enumerate().filter(|(_, id)| self.is_absent(**id)) {
-            meaning += &format!(" // argument {at} is `None`, and is left out");
+        for id in arguments.iter().filter(|id| self.is_absent(**id)) {
+            meaning += &format!(" // `{}` is `None`", self.label(*id));
         }
         arguments.retain(|id| !self.is_absent(*id));
         let number = position.unwrap_or(source.natives.len() + call.function as usize);

@@ -130,6 +130,8 @@ pub(super) struct Way<'a> {
     pub(super) conditions: Vec<&'a NativeCall>,
     /// What the guards so far have read. Later Rust code may use what they bound, and so needs the same.
     pub(super) guarded: Vec<Id>,
+    /// What the rule's Rust code calls terms.
+    pub(super) labels: Vec<(Id, &'a str)>,
     /// The option taken at each choice, and how many there were.
     choices: Vec<(usize, usize)>,
     chosen: usize,
@@ -149,6 +151,7 @@ impl<'a> Way<'a> {
             roots,
             conditions,
             guarded,
+            labels: Vec::new(),
             choices,
             chosen: 0,
         }
@@ -349,6 +352,12 @@ impl<'a> Way<'a> {
         let outputs = outputs.collect();
         self.statements.push(Statement::Call(call));
         outputs
+    }
+
+    /// What the rule's Rust code last called a term.
+    pub(super) fn label(&self, id: Id) -> &'a str {
+        let known = self.labels.iter().rfind(|(known, _)| self.find(*known) == self.find(id));
+        known.map_or("_", |(_, label)| label)
     }
 
     /// The op at which matching starts.
