@@ -23,6 +23,7 @@
 mod dot;
 mod event;
 mod explain;
+mod explanation;
 mod flowchart;
 mod mismatch;
 mod observe;
@@ -33,7 +34,7 @@ mod trial;
 
 pub use dot::{matcher_dot, program_dot};
 pub use event::{Cause, Event};
-pub use explain::{Attempt, Explanation, Found, Mismatch, Outcome};
+pub use explanation::{Attempt, Explanation, Found, Mismatch, Outcome};
 #[doc(hidden)]
 pub use flowchart::{Flowchart, Probe, Unmatched};
 pub use observe::Observer;

@@ -1,6 +1,5 @@
 //! A set's rules as data, which a macro embeds for the tools that read rules and do not just run them.
 
-mod marks;
 mod wire;
 
 use crate::Word;

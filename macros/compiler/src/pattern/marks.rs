@@ -3,7 +3,17 @@
 //! A *test* is a pattern other than `Any`, `All` and `At`. Those three come and go as patterns are tidied, and the order
 //! of the tests stays.
 
-use crate::pattern::{Mark, Pat, Rule};
+use super::{Pat, Rule};
+
+/// A number that leads back to where a pattern is written. It is no part of the meaning, so all are equal.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mark(pub u32);
+
+impl PartialEq for Mark {
+    fn eq(&self, _: &Mark) -> bool {
+        true
+    }
+}
 
 impl Pat {
     fn is_test(&self) -> bool {
