@@ -15,7 +15,7 @@ impl OpKind {
     /// Ids below this have no name, and are for the IR's own use.
     pub(crate) const RESERVED: u32 = 8;
 
-    /// An index below [`Registry::len`], for tables by kind.
+    /// A small number, for tables by kind.
     #[inline]
     pub const fn index(self) -> usize {
         self.0 as usize
