@@ -84,7 +84,7 @@ macro_rules! with_primitives {
             TypeOf: get type_of(value: Value) -> Type;
             /// The type of each value.
             TypesOf: get types_of(values: Values) -> Types;
-            /// An attribute's type.
+            /// An attribute's type. As in MLIR, that of a string or an undeclared attribute is `none` by default.
             AttrType: find attr_type(attr: Attr) -> Type;
             /// A type's element type, or itself if it has none.
             ElementOf: get element_of(ty: Type) -> Type;

@@ -221,7 +221,11 @@ impl<'c> Machine<'c> {
     }
 
     pub fn attr_type(&self, attr: Word) -> Option<Word> {
-        Some(self.attr(attr)?.ty()?.id().raw())
+        let attr = self.attr(attr)?;
+        let may_have_type =
+            || matches!(attr.kind(), crate::AttrKind::String(_) | crate::AttrKind::Opaque { .. });
+        let ty = attr.ty().map(|ty| ty.id()).or_else(|| may_have_type().then_some(TypeId::NONE));
+        Some(ty?.raw())
     }
 
     pub fn element_of(&self, ty: Word) -> Word {

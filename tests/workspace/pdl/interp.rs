@@ -46,6 +46,7 @@ pub(super) const CASES: &[(&str, &str)] = &[
     (r#"%k = i.get_attribute "k" of %r  i.switch_attribute %k to [1 : i64, "s", 1 : i32](^yes, ^no, ^yes) -> ^no"#, "1"),
     (r#"%k = i.get_attribute "k" of %r  %c = i.create_attribute 1.0 : f32  i.are_equal %k, %c : :a -> ^yes, ^no"#, "3"),
     (r#"%k = i.get_attribute "k" of %r  %t = i.get_attribute_type of %k  i.check_type %t is f32 -> ^yes, ^no"#, "3"),
+    (r#"%k = i.get_attribute "k" of %r  %t = i.get_attribute_type of %k  i.check_type %t is none -> ^yes, ^no"#, "2"),
     ("%v = i.get_operand 1 of %r  %t = i.get_value_type of %v : :t  i.is_not_null %t : :t -> ^yes, ^no", "23"),
     ("%v = i.get_result 1 of %r  %t = i.get_value_type of %v : :t  i.switch_type %t to [i1, f32](^no, ^yes) -> ^no", "2"),
     ("%v = i.get_result 0 of %r  %t = i.get_value_type of %v : :t  %c = i.create_type i32  i.are_equal %t, %c : :t -> ^yes, ^no", "12"),
