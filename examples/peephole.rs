@@ -10,7 +10,7 @@ drr::rules! {
     use drr_dialects::arith::*;
 
     /// The rules as Rust code, which runs faster.
-    struct Simplify;
+    pub struct Simplify;
     /// The same rules as bytecode, which builds faster.
     #[bytecode]
     struct Interpreted;

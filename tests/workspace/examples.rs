@@ -18,6 +18,12 @@ fn peephole() {
 }
 
 #[test]
+fn peephole_rules_pass_the_checker() {
+    let report = drr_check::check(&drr::Context::new(), peephole::Simplify).unwrap();
+    assert!(report.not_checked().is_empty(), "{report}");
+}
+
+#[test]
 fn plugin() {
     insta::assert_snapshot!(plugin::run(plugin::PATTERNS).unwrap());
 }
