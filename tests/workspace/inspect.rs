@@ -201,6 +201,24 @@ fn traces_and_counts_without_changing_the_result() {
 }
 
 #[test]
+fn traces_what_the_driver_does_by_itself() {
+    let program = "func.func @f(%x: i8) -> i8 {
+      %two = arith.constant 2 : i8
+      %again = arith.constant 2 : i8
+      %four = arith.muli %two, %again : i8
+      cf.br ^next(%four : i8)
+    ^next(%y: i8):
+      %0 = arith.subi %x, %y : i8
+      return %0 : i8
+    ^never:
+      return %x : i8
+    }";
+    let (_, out, log) = opt((), "--trace", program);
+    assert_eq!(out, opt((), "--threads 1", program).1);
+    insta::assert_snapshot!(log);
+}
+
+#[test]
 fn a_trace_outlasts_a_panic() {
     let tool = drr_opt::Tool::new("opt").rules("set", (Static, ByHand(|| panic!("a bug"))));
     let mut log = Vec::new();

@@ -4,11 +4,13 @@ use rustc_hash::FxHashSet;
 
 use super::worker::{Outcome, Worker};
 use crate::def::{Arity, OpDef};
+use crate::inspect::{Cause, Watch};
 use crate::ir::{Handle, Ix};
 use crate::{Block, Op};
 
-impl Worker<'_> {
+impl<W: Watch> Worker<'_, W> {
     pub(super) fn remove_blocks(&mut self, blocks: &[Ix]) {
+        self.report_unreachable(blocks);
         let (slot, effects) = (self.machine.arena().slot, &mut self.machine.effects);
         self.machine
             .module
@@ -37,7 +39,7 @@ impl Worker<'_> {
                 (Some(jump), None)
                     if passed.contains(&source(jump)) && is_jump(self.machine.op_at(jump)) =>
                 {
-                    self.join(jump, block);
+                    self.watched(jump, Cause::Joined, |this| this.join(jump, block));
                     self.settle()?;
                 }
                 _ => {}
@@ -47,8 +49,8 @@ impl Worker<'_> {
         Ok(())
     }
 
-    /// If unreachable blocks still branch to `block`, it only gets its arguments, and is joined once they are gone.
-    fn join(&mut self, jump: Ix, block: Ix) {
+    /// Whether it is done. If unreachable blocks still branch to `block`, it only gets its arguments, and is joined once they are gone.
+    fn join(&mut self, jump: Ix, block: Ix) -> bool {
         self.machine.dominance.forget_blocks();
         let (arena, effects) = (&mut self.machine.module.home, &mut self.machine.effects);
         for index in 0..arena.block(block).arguments.len() {
@@ -56,7 +58,8 @@ impl Worker<'_> {
             arena.replace_uses(old, new, |at, holder| effects.note_moved_use(at, holder));
         }
         effects.restructured = true;
-        if arena.uses(block).nth(1).is_none() {
+        let is_only_way = arena.uses(block).nth(1).is_none();
+        if is_only_way {
             while let first = self.machine.arena()[block].next
                 && first != block
             {
@@ -65,6 +68,7 @@ impl Worker<'_> {
             self.machine.erase_now(jump);
             self.remove_blocks(&[block]);
         }
+        is_only_way
     }
 }
 

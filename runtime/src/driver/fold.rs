@@ -5,6 +5,7 @@ use drr_compiler::pattern::Checks;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::worker::Worker;
+use crate::inspect::{Cause, Watch};
 use crate::ir::{Flags, Handle, Ix};
 use crate::rewrite::Machine;
 use crate::{AttrId, TypeId, eval};
@@ -30,16 +31,17 @@ impl Constants {
     }
 }
 
-impl Worker<'_> {
+impl<W: Watch> Worker<'_, W> {
     /// Whether the op is gone.
     #[inline(never)]
     pub(super) fn fold(&mut self, op: Ix) -> bool {
         self.machine.start(op);
         if self.machine.arena()[op].flags.has(Flags::CONSTANT) {
-            return self.merge_constant(op);
+            return self.watched(op, Cause::Repeated, |this| this.merge_constant(op));
         }
-        let folded =
-            replace_with_constants(&mut self.machine, op).is_some() || !self.machine.roll_back();
+        let folded = self.watched(op, Cause::Folded, |this| {
+            replace_with_constants(&mut this.machine, op).is_some() || !this.machine.roll_back()
+        });
         self.report.folded += u64::from(folded);
         folded
     }

@@ -2,8 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
+use super::worker::Worker;
 use super::{Driver, Greedy, Options, Report, Walk, schedule};
-use crate::inspect::{Explanation, Observer, Trial, Watcher};
+use crate::inspect::{Cause, Explanation, Observer, Trial, Watch, Watcher};
+use crate::ir::Ix;
 use crate::{Block, Module, Op, RewriteError, RuleSet, eval};
 
 impl<S: RuleSet> Driver<S> {
@@ -43,7 +45,9 @@ impl<S: RuleSet> Driver<S> {
         let trial = Trial::with_overrides(module.context(), &self.rules, &self.overrides)?;
         let options = Options { threads: 1, ..self.options };
         let watcher = Watcher::new(module, observer);
-        watcher.with_sets(&trial, |sets| schedule::run(module, sets, &trial.linked, options))
+        watcher.with_sets(&trial, |sets| {
+            schedule::run_observed(module, sets, &trial.linked, options, &watcher)
+        })
     }
 }
 
@@ -56,6 +60,38 @@ fn is_reachable(block: Block<'_>) -> bool {
         pending.extend(block.predecessors().filter(|source| seen.insert(source.id())));
     }
     false
+}
+
+impl<W: Watch> Worker<'_, W> {
+    /// Runs `change`, and reports what became of `op` if that returns true.
+    #[inline(always)]
+    pub(super) fn watched(
+        &mut self,
+        op: Ix,
+        cause: Cause,
+        change: impl FnOnce(&mut Self) -> bool,
+    ) -> bool {
+        if !W::IS_ON {
+            return change(self);
+        }
+        let before = self.watch.before(&mut self.machine, op);
+        let changed = change(self);
+        if let Some(before) = before {
+            self.watch.after(&mut self.machine, before, changed.then_some(cause));
+        }
+        changed
+    }
+
+    /// Reports the ops of blocks that are about to go.
+    pub(super) fn report_unreachable(&mut self, blocks: &[Ix]) {
+        for &block in blocks.iter().filter(|_| W::IS_ON) {
+            let mut op = self.machine.arena()[block].next;
+            while op != block {
+                self.watched(op, Cause::Unreachable, |_| true);
+                op = self.machine.arena()[op].next;
+            }
+        }
+    }
 }
 
 macro_rules! inspecting_methods {

@@ -11,7 +11,7 @@ mod worker;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use report::Report;
-pub(crate) use worker::operand_traits;
+pub(crate) use worker::first_cell;
 
 use crate::rewrite::{Linked, Overrides};
 use crate::{Module, RewriteError, RuleSet};

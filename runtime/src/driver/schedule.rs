@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::worker::Worker;
 use super::{Options, Report};
+use crate::inspect::{Watch, Watcher};
 use crate::ir::Arena;
 use crate::rewrite::{Linked, Matcher};
 use crate::{Context, Module, Provenance, RewriteError};
@@ -15,7 +16,8 @@ const NODES_PER_THREAD: usize = 10_000;
 /// Rules outside functions can make work inside them, and the reverse. This bounds the rounds of that.
 const MAX_ROUNDS: u64 = 100;
 
-struct Run<'c> {
+struct Run<'c, W> {
+    watch: W,
     cx: &'c Context,
     sets: &'c [&'c dyn Matcher],
     linked: &'c Linked,
@@ -29,15 +31,36 @@ struct Totals {
     error: Option<(u32, Box<RewriteError>)>,
 }
 
+/// This and the next are not generic, so that the driver is compiled in this crate and not in each user's.
 pub(super) fn run(
     module: &mut Module,
     sets: &[&dyn Matcher],
     linked: &Linked,
     options: Options,
 ) -> Result<Report, RewriteError> {
+    run_watched(module, sets, linked, options, ())
+}
+
+pub(super) fn run_observed(
+    module: &mut Module,
+    sets: &[&dyn Matcher],
+    linked: &Linked,
+    options: Options,
+    watcher: &Watcher<'_>,
+) -> Result<Report, RewriteError> {
+    run_watched(module, sets, linked, options, watcher)
+}
+
+fn run_watched(
+    module: &mut Module,
+    sets: &[&dyn Matcher],
+    linked: &Linked,
+    options: Options,
+    watch: impl Watch,
+) -> Result<Report, RewriteError> {
     let cx = module.context().clone();
     let totals = Totals { report: Report::new(&linked.names), error: None };
-    let mut run = Run { cx: &cx, sets, linked, options, totals: Mutex::new(totals) };
+    let mut run = Run { watch, cx: &cx, sets, linked, options, totals: Mutex::new(totals) };
     let names = |ranks: &mut dyn Iterator<Item = usize>| {
         ranks.map(|rank| linked.names[rank].clone()).collect()
     };
@@ -80,16 +103,16 @@ impl Drop for Lent<'_> {
     }
 }
 
-impl<'c> Run<'c> {
+impl<'c, W: Watch> Run<'c, W> {
     fn totals(&mut self) -> &mut Totals {
         self.totals.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn worker(&self, module: Module) -> Worker<'c> {
-        Worker::new(self.cx, self.sets, self.linked, self.options, module)
+    fn worker(&self, module: Module) -> Worker<'c, W> {
+        Worker::new(self.cx, self.sets, self.linked, self.options, module, self.watch)
     }
 
-    fn collect(&self, worker: &mut Worker<'_>, error: Option<(u32, Box<RewriteError>)>) {
+    fn collect(&self, worker: &mut Worker<'_, W>, error: Option<(u32, Box<RewriteError>)>) {
         let mut totals = self.totals.lock().unwrap_or_else(PoisonError::into_inner);
         totals.report.add(&worker.report);
         totals.error = totals.error.take().into_iter().chain(error).min_by_key(|(slot, _)| *slot);
@@ -159,9 +182,9 @@ impl<'c> Run<'c> {
 }
 
 /// Runs the worker with `lent` in the place that `part` names, and gives it back even if a rule panics.
-fn while_swapped<'c, T>(
-    worker: &mut Worker<'c>,
-    part: for<'w> fn(&'w mut Worker<'c>) -> &'w mut T,
+fn while_swapped<'c, W: Watch, T>(
+    worker: &mut Worker<'c, W>,
+    part: for<'w> fn(&'w mut Worker<'c, W>) -> &'w mut T,
     lent: &mut T,
 ) -> Result<u64, Box<RewriteError>> {
     std::mem::swap(part(worker), lent);

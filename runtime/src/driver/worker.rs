@@ -8,7 +8,7 @@
 use std::collections::BTreeSet;
 
 use drr_compiler::Word;
-use drr_compiler::index::{Cell, Rank};
+use drr_compiler::index::{Cell, Index, Rank};
 use drr_compiler::summary::traits;
 
 use rustc_hash::FxHashSet;
@@ -16,6 +16,7 @@ use rustc_hash::FxHashSet;
 use super::fold::Constants;
 use super::order::Order;
 use super::{Options, Report};
+use crate::inspect::{Cause, Watch};
 use crate::ir::{Flags, Ix, Node, kinds};
 use crate::rewrite::{Effects, Linked, Machine, Matcher};
 use crate::{AttrId, Context, Module, Provenance, RewriteError};
@@ -29,7 +30,8 @@ const BLAMED_REWRITES: u64 = 500;
 
 pub(super) type Outcome = Result<(), Box<RewriteError>>;
 
-pub(super) struct Worker<'c> {
+pub(super) struct Worker<'c, W> {
+    pub(super) watch: W,
     pub(super) machine: Machine<'c>,
     sets: &'c [&'c dyn Matcher],
     frames: Vec<Vec<Word>>,
@@ -46,17 +48,19 @@ pub(super) struct Worker<'c> {
     blamed: BTreeSet<Rank>,
 }
 
-impl<'c> Worker<'c> {
+impl<'c, W: Watch> Worker<'c, W> {
     pub(super) fn new(
         cx: &'c Context,
         sets: &'c [&'c dyn Matcher],
         linked: &'c Linked,
         options: Options,
         module: Module,
+        watch: W,
     ) -> Self {
         let mut machine = Machine::new(cx, linked, module);
         machine.effects.visit_all = options.fold;
         Worker {
+            watch,
             machine,
             sets,
             frames: linked.frames.clone(),
@@ -154,9 +158,7 @@ impl<'c> Worker<'c> {
         nodes[op.index()].mark = Effects::SETTLED;
         let node = &nodes[op.index()];
         let (first, second) = (&nodes[node.operands[0].index()], &nodes[node.operands[1].index()]);
-        let traits = || operand_traits(node, first, second);
-        let cell =
-            self.machine.linked.index.first_cell(node.kind, [first.kind, second.kind], traits);
+        let cell = first_cell(&self.machine.linked.index, node, first, second);
         let flags = node.flags | first.flags;
 
         if !node.is_used() & node.flags.has(Flags::PURE)
@@ -247,7 +249,10 @@ impl<'c> Worker<'c> {
             && (!node.flags.has(Flags::EXTRA)
                 || (!self.machine.op_at(op).is_used() && self.machine.op_at(op).is_pure()));
         if is_dead {
-            self.machine.erase_now(op);
+            self.watched(op, Cause::Unused, |this| {
+                this.machine.erase_now(op);
+                true
+            });
             self.report.removed += 1;
         }
         is_dead
@@ -332,9 +337,15 @@ impl<'c> Worker<'c> {
     }
 }
 
+/// Where the index starts to look for the rules at an op, which has those first operands.
+#[inline(always)]
+pub(crate) fn first_cell(index: &Index, op: &Node, first: &Node, second: &Node) -> Cell {
+    index.first_cell(op.kind, [first.kind, second.kind], || operand_traits(op, first, second))
+}
+
 /// See `drr_compiler::summary::traits`. It has no branches, since the processor could not predict them.
 #[inline(always)]
-pub(crate) fn operand_traits(op: &Node, first: &Node, second: &Node) -> Word {
+fn operand_traits(op: &Node, first: &Node, second: &Node) -> Word {
     let uses = |user: &Node, value: Ix| (user.operands[0] == value) | (user.operands[1] == value);
     let may_be_unit = |value: &Node| {
         value.flags.has(Flags::CONSTANT)

@@ -105,7 +105,9 @@ fn diagnose(
         }
         None => {
             let (_, stepper, step) = furthest?;
-            (stepper, Ok(step), drr_compiler::description::Place::default())
+            // The test that a `_` in the result asks for comes after those of the pattern.
+            let place = written.layout.tests.get(step.mark.0 as usize);
+            (stepper, Ok(step), *place.unwrap_or(&written.layout.result))
         }
     };
     let mut narrator = Narrator { stepper: &stepper, machine, constants: &source.constants, names };

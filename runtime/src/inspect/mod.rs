@@ -38,7 +38,7 @@ pub use explanation::{Attempt, Explanation, Found, Mismatch, Outcome};
 #[doc(hidden)]
 pub use flowchart::{Flowchart, Probe, Unmatched};
 pub use observe::Observer;
-pub(crate) use observe::Watcher;
+pub(crate) use observe::{Watch, Watcher};
 pub use position::Position;
 #[doc(hidden)]
 pub use source::{Meaning, Source};

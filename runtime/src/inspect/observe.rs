@@ -145,6 +145,37 @@ impl<'l> Watcher<'l> {
     }
 }
 
+/// Is told of the changes that the driver makes by itself. `()` does nothing.
+pub(crate) trait Watch: Copy + Sync {
+    const IS_ON: bool;
+
+    /// Notes how `op` is now.
+    fn before(self, _: &mut Machine<'_>, _: Ix) -> Option<Before> {
+        None
+    }
+
+    /// Reports what has become of it, if there is a cause.
+    fn after(self, _: &mut Machine<'_>, _: Before, _: Option<Cause>) {}
+}
+
+impl Watch for () {
+    const IS_ON: bool = false;
+}
+
+impl Watch for &Watcher<'_> {
+    const IS_ON: bool = true;
+
+    fn before(self, machine: &mut Machine<'_>, op: Ix) -> Option<Before> {
+        Some(self.state().reporter.as_mut()?.before(machine, &[op]))
+    }
+
+    fn after(self, machine: &mut Machine<'_>, before: Before, cause: Option<Cause>) {
+        if let Some(reporter) = &mut self.state().reporter {
+            reporter.after(machine, before, cause);
+        }
+    }
+}
+
 struct Observed<'a, 'l> {
     inner: &'a dyn Matcher,
     /// By entry.

@@ -9,7 +9,7 @@ use drr_compiler::pattern::{ConstId, Constant};
 
 use super::{Meaning, Position, Source};
 use crate::def::{OpDef, OpKind};
-use crate::driver::operand_traits;
+use crate::driver::first_cell;
 use crate::ir::{Ix, Slot};
 use crate::rewrite::{Linked, Machine, Matcher, Overrides};
 use crate::{AttrId, Context, Module, Op, Refusal, RewriteError, RuleSet, TypeId};
@@ -181,8 +181,7 @@ impl<'r> Trial<'r> {
 pub(super) fn candidates(machine: &Machine<'_>, op: Ix) -> Vec<Rank> {
     let (arena, index) = (machine.arena(), &machine.linked.index);
     let [first, second, _] = arena[op].operands.map(|operand| &arena[operand]);
-    let traits = || operand_traits(&arena[op], first, second);
-    let cell = index.first_cell(arena[op].kind, [first.kind, second.kind], traits);
+    let cell = first_cell(index, &arena[op], first, second);
     index.listed(cell).map(<[Rank]>::to_vec).unwrap_or_else(|| {
         let mut ranks = Vec::new();
         index.search(cell, &|probe| machine.answer(op, probe), &mut ranks);

@@ -85,7 +85,11 @@ impl<'r> Planner<'r> {
             Pat::Float(None) => self.call(P::IsFloat, &[subject]),
             Pat::Float(Some(value)) => self.call(P::FloatIs, &with_float(subject, *value)),
             Pat::List(list) => self.list(list, subject, sort),
-            Pat::At(_, inner) => self.pattern(inner, subject, sort),
+            Pat::At(mark, inner) => {
+                let outer = std::mem::replace(&mut self.mark, *mark);
+                self.pattern(inner, subject, sort);
+                self.mark = outer;
+            }
             Pat::Where(call) => self.conditions.push((self.when, call)),
         }
     }

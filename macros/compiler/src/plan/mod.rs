@@ -12,7 +12,7 @@ mod roots;
 use smallvec::SmallVec;
 
 use crate::Word;
-use crate::pattern::{ConstId, NativeCall, Rule, Sort, Var};
+use crate::pattern::{ConstId, Mark, NativeCall, Rule, Sort, Var};
 use crate::primitive::Primitive;
 
 /// A register. There is no limit on their number.
@@ -65,6 +65,8 @@ pub struct Step {
     pub when: Option<(Reg, Word)>,
     /// What it does.
     pub does: Does,
+    /// That of the nearest [`Pat::At`](crate::pattern::Pat::At) around the pattern that it comes from.
+    pub mark: Mark,
 }
 
 impl Step {
@@ -121,6 +123,7 @@ impl Plan {
             registers: 1,
             bound: vec![None; rule.vars.len()],
             when: None,
+            mark: Mark::default(),
             matched: Vec::new(),
             conditions: Vec::new(),
         };
@@ -145,7 +148,11 @@ impl Plan {
     #[must_use]
     pub fn with_native_rewriting(&self, function: u32) -> Plan {
         let args = self.handed_over().into_iter().map(Arg::Reg).collect();
-        let call = Step { when: None, does: Does::Native(function, args, Vec::new()) };
+        let call = Step {
+            when: None,
+            does: Does::Native(function, args, Vec::new()),
+            mark: Mark::default(),
+        };
         Plan { matching: self.matching.clone(), rewriting: vec![call] }
     }
 }
@@ -159,6 +166,7 @@ struct Planner<'r> {
     bound: Vec<Option<Arg>>,
     /// The alternative that is being planned.
     when: When,
+    mark: Mark,
     /// Every matched op, for the default location.
     matched: Vec<(When, Arg)>,
     conditions: Vec<(When, &'r NativeCall)>,
@@ -171,7 +179,7 @@ impl Planner<'_> {
     }
 
     fn push(&mut self, does: Does) {
-        self.steps.push(Step { when: self.when, does });
+        self.steps.push(Step { when: self.when, does, mark: self.mark });
     }
 
     /// Calls a primitive that has a result.

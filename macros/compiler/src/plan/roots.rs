@@ -20,6 +20,10 @@ impl<'r> Planner<'r> {
                 .enumerate()
                 .find_map(|(at, root)| Some((at, self.anchor(&rule.roots[*root])?)));
             let (at, anchor) = found.ok_or(PlanError::Disconnected(first))?;
+            let pat = &rule.roots[waiting[at]];
+            if let Some(Pat::At(mark, _)) = pat.conjuncts().first() {
+                self.mark = *mark;
+            }
             let root = self.climb(anchor)?;
             for other in &roots {
                 self.call(P::Differ, &[root, *other]);
