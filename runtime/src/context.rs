@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::builtin::Storage;
 use crate::def::{self, Dialect, Registry};
+use crate::driver::PreparedSets;
 
 /// Owns the dialects in use and every type and attribute. A clone is another handle to the same context, and any
 /// number of threads may use it at once.
@@ -25,6 +26,7 @@ pub struct Context(Arc<Shared>);
 struct Shared {
     storage: Storage,
     registry: Registry,
+    prepared_sets: PreparedSets,
     allow_unregistered: AtomicBool,
 }
 
@@ -34,6 +36,7 @@ impl Context {
         Self(Arc::new(Shared {
             storage: Storage::default(),
             registry: Registry::default(),
+            prepared_sets: PreparedSets::default(),
             allow_unregistered: AtomicBool::new(true),
         }))
         .with(def::builtin::Dialect)
@@ -68,6 +71,10 @@ impl Context {
     #[inline]
     pub fn registry(&self) -> &Registry {
         &self.0.registry
+    }
+
+    pub(crate) fn prepared_sets(&self) -> &PreparedSets {
+        &self.0.prepared_sets
     }
 
     #[inline]

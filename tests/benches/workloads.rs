@@ -81,7 +81,7 @@ fn log2(factor: Attribute<'_>) -> Option<AttrId> {
 pub fn natives() -> Natives {
     Natives::new()
         .constraint("is_power", |factor: Int| factor.exact_log2().is_some())
-        .rewrite("log2", |_: &mut Rewriter, factor: Attribute| log2(factor))
+        .expression("log2", |factor: Attribute| log2(factor))
 }
 
 /// The rules `plain` and `guard`, to load.

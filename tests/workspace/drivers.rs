@@ -138,3 +138,31 @@ fn the_first_error_is_the_same_for_any_number_of_threads() {
         );
     }
 }
+
+#[test]
+fn drivers_of_one_context_share_nothing_that_shows() {
+    let module = parse(ADD);
+    let run = |greedy: Greedy<&dyn RuleSet>| {
+        let mut copy = module.clone();
+        greedy.run(&mut copy).map(|report| (report.rewrites(), copy.to_string()))
+    };
+    let first = run(Greedy::new(&Steps)).unwrap();
+    assert_eq!(first.0, 2);
+    assert_eq!(run(Greedy::new(&Steps as _).disable("sub_to_xor")).unwrap().0, 1);
+    assert!(matches!(run(Greedy::new(&(Steps, Circle))), Err(RewriteError::Diverged { .. })));
+    assert_eq!(run(Greedy::new(&Circle)).unwrap().0, 0);
+    // A new kind of op puts the links out of date.
+    drr::Module::parse(module.context(), r#""u.unseen"() : () -> ()"#).unwrap();
+    assert_eq!(run(Greedy::new(&Steps)).unwrap(), first);
+}
+
+#[test]
+fn one_driver_serves_several_contexts() {
+    let driver = Greedy::new(Steps);
+    let other =
+        drr::Context::new().with(drr_dialects::arith::Dialect).with(drr_dialects::func::Dialect);
+    for mut module in [parse(ADD), drr::Module::parse(&other, ADD).unwrap(), parse(ADD)] {
+        assert_eq!(driver.run(&mut module).unwrap().rewrites(), 2);
+        assert!(module.to_string().contains("arith.xori"));
+    }
+}

@@ -234,7 +234,7 @@ impl Index {
     }
 
     /// The first step: from the kinds of an op and of its first two operands, and the traits of those.
-    #[inline]
+    #[inline(always)]
     pub fn first_cell(
         &self,
         root: Word,

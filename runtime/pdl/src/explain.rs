@@ -42,7 +42,12 @@ impl Tracer {
         let call = move |_: &mut drr::rewrite::Machine<'_>, words: &[Word], _: &mut [Word]| {
             trail.lock().ok().map(|mut trail| trail.push((branch, words.to_vec())))
         };
-        Function { arguments: Vec::new(), results: Vec::new(), call: Arc::new(call) }
+        Function {
+            arguments: Vec::new(),
+            results: Vec::new(),
+            takes_rewriter: false,
+            call: Arc::new(call),
+        }
     }
 }
 

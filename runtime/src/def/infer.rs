@@ -47,9 +47,15 @@ impl Bindings {
             TypeRule::Param(index) => param(index),
             TypeRule::ElementOf(index) => Some(param(index)?.element_type()),
             TypeRule::BoolLike(index) => Some(param(index)?.with_element(TypeId::I1)),
-            TypeRule::TypeOf(index) => field(index).and_then(|attr| attr.as_type().or(attr.ty())),
+            TypeRule::TypeOf(index) => field(index).and_then(type_of_field),
         }
     }
+}
+
+/// What [`TypeRule::TypeOf`] stands for.
+#[inline]
+pub(crate) fn type_of_field(field: Attribute<'_>) -> Option<Type<'_>> {
+    field.ty().or_else(|| field.as_type())
 }
 
 /// The result types of an op that has all but its results, if its signature gives them.

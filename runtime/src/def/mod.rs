@@ -18,7 +18,7 @@ pub mod support;
 pub use builtin_ops::builtin;
 pub use dialect::{Dialect, DialectDef, ParametricDef};
 pub use format::Parts;
-pub(crate) use infer::{Bindings, compatible, implied_result_types};
+pub(crate) use infer::{Bindings, compatible, implied_result_types, type_of_field};
 pub use op::{Arity, FieldDef, GroupDef, OpDef, RegionDef, SuccessorDef};
 pub use registry::{OpKind, Registry};
 #[doc(hidden)]

@@ -1,5 +1,6 @@
 //! The dialects of one context, and dense ids for op names.
 
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -52,13 +53,18 @@ struct Names {
 pub struct Registry {
     kinds: boxcar::Vec<Entry>,
     names: RwLock<Names>,
+    /// By the address of a definition, a guess at its kind. It spares building an op the lock and the hashing of a name.
+    guesses: [AtomicU32; GUESSES],
 }
+
+const GUESSES: usize = 256;
 
 impl Default for Registry {
     fn default() -> Registry {
         Registry {
             kinds: (0..OpKind::RESERVED).map(|_| Entry::default()).collect(),
             names: RwLock::default(),
+            guesses: [const { AtomicU32::new(0) }; GUESSES],
         }
     }
 }
@@ -126,6 +132,19 @@ impl Registry {
     /// The kind of the op with this name, if it is declared or has been used.
     pub fn find(&self, name: &str) -> Option<OpKind> {
         self.read().ops.get(name).copied()
+    }
+
+    /// The kind of a declared op, if its dialect is registered.
+    #[inline]
+    pub(crate) fn kind_of(&self, def: &'static OpDef) -> Option<OpKind> {
+        let guess = &self.guesses[std::ptr::from_ref(def).addr() / size_of::<OpDef>() % GUESSES];
+        let kind = OpKind(guess.load(Ordering::Relaxed));
+        if self.def(kind) == Some(def) {
+            return Some(kind);
+        }
+        let kind = self.find(def.name).filter(|kind| self.def(*kind) == Some(def))?;
+        guess.store(kind.0, Ordering::Relaxed);
+        Some(kind)
     }
 
     /// The name of a kind; empty if this registry never issued it.

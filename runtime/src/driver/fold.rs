@@ -98,7 +98,7 @@ fn replace_with_constants(machine: &mut Machine<'_>, op: Ix) -> Option<()> {
     let view = machine.op_at(op);
     let values = eval::fold(view).filter(|_| view.is_pure())?;
     let kind = match view.def()?.dialect.constants {
-        Some(def) => machine.cx.registry().find(def.name)?,
+        Some(def) => machine.cx.registry().kind_of(def)?,
         None => view.operand(0)?.defining_op()?.kind(),
     };
     let (loc, mut list) = (machine.location(op.0), machine.empty_list());

@@ -4,17 +4,20 @@ mod blocks;
 mod fold;
 mod inspect;
 mod order;
+mod prepared;
 mod report;
 mod schedule;
 mod worker;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
+pub(crate) use prepared::PreparedSets;
 pub use report::Report;
 pub(crate) use worker::first_cell;
 
-use crate::rewrite::{Linked, Overrides};
-use crate::{Module, RewriteError, RuleSet};
+use self::prepared::{Prepared, lock};
+use crate::rewrite::Overrides;
+use crate::{Context, Module, RewriteError, RuleSet};
 
 #[derive(Clone, Copy, Debug)]
 struct Options {
@@ -32,27 +35,27 @@ struct Driver<S> {
     options: Options,
     overrides: Overrides,
     /// The rules as linked to the context of the last run.
-    linked: Mutex<Option<Arc<Linked>>>,
+    last: Mutex<Option<(Context, Arc<Prepared>)>>,
 }
 
 impl<S: RuleSet> Driver<S> {
     fn new(rules: S, greedy: bool) -> Driver<S> {
         let options = Options { greedy, fold: greedy, users_first: false, threads: 1, budget: 32 };
-        Driver { rules, options, overrides: Overrides::new(), linked: Mutex::new(None) }
+        Driver { rules, options, overrides: Overrides::new(), last: Mutex::new(None) }
     }
 
     fn run(&self, module: &mut Module) -> Result<Report, RewriteError> {
         let mut sets = Vec::new();
         self.rules.matchers(&mut sets);
-        let mut cached = self.linked.lock().unwrap_or_else(PoisonError::into_inner);
-        let linked = match cached.clone().filter(|linked| linked.is_current(module.context())) {
-            Some(linked) => linked,
-            None => cached
-                .insert(Arc::new(Linked::new(module.context(), &sets, &self.overrides)?))
-                .clone(),
+        let (cx, mut last) = (module.context(), lock(&self.last));
+        let prepared = match &*last {
+            Some((known, prepared)) if known.same_as(cx) && prepared.linked.is_current(cx) => {
+                prepared.clone()
+            }
+            _ => last.insert((cx.clone(), Prepared::get(cx, &sets, &self.overrides)?)).1.clone(),
         };
-        drop(cached);
-        schedule::run(module, &sets, &linked, self.options)
+        drop(last);
+        prepared.run(module, &sets, self.options)
     }
 }
 
@@ -114,7 +117,7 @@ macro_rules! common_methods {
 
             fn with_override(mut self, rule: String, benefit: Option<i32>) -> Self {
                 self.0.overrides.push((rule, benefit));
-                self.0.linked = Mutex::new(None);
+                self.0.last = Mutex::new(None);
                 self
             }
 
@@ -124,7 +127,8 @@ macro_rules! common_methods {
             }
 
             /// Rewrites a module: first the body of each function, then what is outside them. Unreachable blocks are
-            /// not rewritten. Running one driver on many modules of one context links its rules only once.
+            /// not rewritten. Rules are linked to a context once: by the context if all are from `rules!` and as
+            /// declared, or else by the driver.
             ///
             /// # Errors
             /// If a rule asks for invalid IR, if the rules do not settle, or if they do not suit the context.

@@ -2,9 +2,9 @@
 
 use std::num::NonZero;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use super::worker::Worker;
+use super::worker::{Outcome, Scratch, Worker};
 use super::{Options, Report};
 use crate::inspect::{Watch, Watcher};
 use crate::ir::Arena;
@@ -13,6 +13,8 @@ use crate::{Context, Module, Provenance, RewriteError};
 
 /// Starting a thread costs about as much as rewriting this many nodes.
 const NODES_PER_THREAD: usize = 10_000;
+/// With so many, no thread waits long for the last.
+const BATCHES_PER_THREAD: usize = 64;
 /// Rules outside functions can make work inside them, and the reverse. This bounds the rounds of that.
 const MAX_ROUNDS: u64 = 100;
 
@@ -22,14 +24,10 @@ struct Run<'c, W> {
     sets: &'c [&'c dyn Matcher],
     linked: &'c Linked,
     options: Options,
-    totals: Mutex<Totals>,
 }
 
-struct Totals {
-    report: Report,
-    /// With the slot of its function, so that the first in the module wins.
-    error: Option<(u32, Box<RewriteError>)>,
-}
+/// An error with the slot of its function, so that the first in the module wins.
+type Failure = (u32, Box<RewriteError>);
 
 /// This and the next are not generic, so that the driver is compiled in this crate and not in each user's.
 pub(super) fn run(
@@ -37,8 +35,9 @@ pub(super) fn run(
     sets: &[&dyn Matcher],
     linked: &Linked,
     options: Options,
+    scratch: &mut Scratch,
 ) -> Result<Report, RewriteError> {
-    run_watched(module, sets, linked, options, ())
+    run_watched(module, sets, linked, options, scratch, ())
 }
 
 pub(super) fn run_observed(
@@ -48,7 +47,7 @@ pub(super) fn run_observed(
     options: Options,
     watcher: &Watcher<'_>,
 ) -> Result<Report, RewriteError> {
-    run_watched(module, sets, linked, options, watcher)
+    run_watched(module, sets, linked, options, &mut Scratch::default(), watcher)
 }
 
 fn run_watched(
@@ -56,47 +55,46 @@ fn run_watched(
     sets: &[&dyn Matcher],
     linked: &Linked,
     options: Options,
+    scratch: &mut Scratch,
     watch: impl Watch,
 ) -> Result<Report, RewriteError> {
     let cx = module.context().clone();
-    let totals = Totals { report: Report::new(&linked.names), error: None };
-    let mut run = Run { watch, cx: &cx, sets, linked, options, totals: Mutex::new(totals) };
-    let names = |ranks: &mut dyn Iterator<Item = usize>| {
-        ranks.map(|rank| linked.names[rank].clone()).collect()
-    };
+    let run = Run { watch, cx: &cx, sets, linked, options };
+    let mut worker = run.worker(module.shell(None));
+    worker.swap_scratch(scratch);
 
     for round in 1.. {
-        run.functions(module);
-        let before = (round == MAX_ROUNDS).then(|| run.totals().report.fired.clone());
-        let fired = if run.totals().error.is_none() { run.outer(module) } else { 0 };
-        if let Some((_, error)) = run.totals().error.take() {
-            return Err(*error);
-        }
+        run.functions(&mut worker, module).map_err(|error| *error)?;
+        let before = (round == MAX_ROUNDS).then(|| worker.report.fired.clone());
+        let fired = while_swapped(&mut worker, |worker| &mut worker.machine.module, module)
+            .map_err(|error| *error)?;
         if fired == 0 || !options.greedy || module.functions.is_empty() {
             break;
         }
         if let Some(before) = before {
-            let report = &run.totals().report;
-            let rules =
-                names(&mut (0..before.len()).filter(|rank| report.fired[*rank] > before[*rank]));
+            let report = &worker.report;
+            let active = report.rules().zip(before).filter(|((_, now), before)| now > before);
+            let rules = active.map(|((name, _), _)| name.to_owned()).collect();
             let location = Provenance::of(module.root().location());
             return Err(RewriteError::Diverged { rules, rewrites: report.rewrites(), location });
         }
     }
 
-    Ok(run.totals().report.clone())
+    worker.swap_scratch(scratch);
+    Ok(worker.report)
 }
 
 /// Puts the arenas back in the module, even if a rule panics.
-struct Lent<'m> {
+struct Lent<'m, 'c, W> {
     module: &'m mut Module,
-    outer: Option<Arc<Module>>,
+    /// It holds the rest of the module.
+    worker: &'m mut Worker<'c, W>,
     functions: Vec<Arena>,
 }
 
-impl Drop for Lent<'_> {
+impl<W> Drop for Lent<'_, '_, W> {
     fn drop(&mut self) {
-        if let Some(outer) = self.outer.take().and_then(Arc::into_inner) {
+        if let Some(outer) = self.worker.machine.module.outer.take().and_then(Arc::into_inner) {
             *self.module = outer;
             self.module.functions = std::mem::take(&mut self.functions);
         }
@@ -104,66 +102,62 @@ impl Drop for Lent<'_> {
 }
 
 impl<'c, W: Watch> Run<'c, W> {
-    fn totals(&mut self) -> &mut Totals {
-        self.totals.get_mut().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn worker(&self, module: Module) -> Worker<'c, W> {
         Worker::new(self.cx, self.sets, self.linked, self.options, module, self.watch)
     }
 
-    fn collect(&self, worker: &mut Worker<'_, W>, error: Option<(u32, Box<RewriteError>)>) {
-        let mut totals = self.totals.lock().unwrap_or_else(PoisonError::into_inner);
-        totals.report.add(&worker.report);
-        totals.error = totals.error.take().into_iter().chain(error).min_by_key(|(slot, _)| *slot);
-    }
-
-    /// Rewrites what is outside functions, and returns how many times rules fired.
-    fn outer(&self, module: &mut Module) -> u64 {
-        let mut worker = self.worker(module.shell(None));
-        let outcome = while_swapped(&mut worker, |worker| &mut worker.machine.module, module);
-        let fired = outcome.as_ref().map_or(0, |fired| *fired);
-        self.collect(&mut worker, outcome.err().map(|error| (0, error)));
-        fired
-    }
-
-    fn functions(&self, module: &mut Module) {
+    /// Rewrites each function. What other threads do is added to the report of `worker`.
+    fn functions(&self, worker: &mut Worker<'c, W>, module: &mut Module) -> Outcome {
         if module.functions.is_empty() {
-            return;
+            return Ok(());
         }
         let functions = std::mem::take(&mut module.functions);
-        let outer = Arc::new(std::mem::replace(module, module.shell(None)));
-        let mut lent = Lent { module, outer: Some(outer), functions };
-        let Lent { outer: Some(outer), functions, .. } = &mut lent else { return };
+        worker.machine.module.outer = Some(Arc::new(std::mem::replace(module, module.shell(None))));
+        let Lent { worker, functions, .. } = &mut Lent { module, worker, functions };
+        let failure = match self.thread_count(functions) {
+            1 => rewrite_each(worker, functions),
+            threads => self.share_out(worker, functions, threads),
+        };
+        failure.map_or(Ok(()), |(_, error)| Err(error))
+    }
 
-        let threads = self.thread_count(functions);
-        let batch = functions.len().div_ceil(threads * 32);
+    fn share_out(
+        &self,
+        worker: &mut Worker<'c, W>,
+        functions: &mut [Arena],
+        threads: usize,
+    ) -> Option<Failure> {
+        let batch = functions.len().div_ceil(threads * BATCHES_PER_THREAD);
         let (batches, failed) = (Mutex::new(functions.chunks_mut(batch)), AtomicBool::new(false));
         // A batch that was started is finished up to its first error, so no earlier error can be missed.
-        let work = || {
-            let mut worker = self.worker(outer.shell(Some(outer.clone())));
+        let work = |worker: &mut Worker<'c, W>| {
             let next_batch =
                 || if failed.load(Ordering::Relaxed) { None } else { batches.lock().ok()?.next() };
-            let error = std::iter::from_fn(next_batch)
-                .flatten()
-                .filter(|arena| !arena.is_vacant())
-                .find_map(|arena| {
-                    let error =
-                        while_swapped(&mut worker, |worker| &mut worker.machine.module.home, arena)
-                            .err()?;
-                    failed.store(true, Ordering::Relaxed);
-                    Some((arena.slot.0, error))
-                });
-            self.collect(&mut worker, error);
+            let failure =
+                std::iter::from_fn(next_batch).find_map(|batch| rewrite_each(worker, batch));
+            failure.inspect(|_| failed.store(true, Ordering::Relaxed))
         };
-        if threads == 1 {
-            return work();
-        }
         std::thread::scope(|scope| {
-            // If the system has no thread to give, the others do its share.
-            (1..threads).for_each(|_| drop(std::thread::Builder::new().spawn_scoped(scope, work)));
-            work();
-        });
+            let start = |_| {
+                let module = &worker.machine.module;
+                let shell = module.shell(module.outer.clone());
+                let help = || {
+                    let mut helper = self.worker(shell);
+                    (work(&mut helper), helper.report)
+                };
+                // If the system has no thread to give, the others do its share.
+                std::thread::Builder::new().spawn_scoped(scope, help).ok()
+            };
+            let helpers: Vec<_> = (1..threads).filter_map(start).collect();
+            let mut first = work(worker);
+            for helper in helpers {
+                let (failure, report) =
+                    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                worker.report.add(&report);
+                first = first.into_iter().chain(failure).min_by_key(|(slot, _)| *slot);
+            }
+            first
+        })
     }
 
     fn thread_count(&self, functions: &[Arena]) -> usize {
@@ -179,6 +173,14 @@ impl<'c, W: Watch> Run<'c, W> {
             threads => threads.min(worthwhile),
         }
     }
+}
+
+/// Stops at the first error.
+fn rewrite_each<W: Watch>(worker: &mut Worker<'_, W>, functions: &mut [Arena]) -> Option<Failure> {
+    functions.iter_mut().filter(|arena| !arena.is_vacant()).find_map(|arena| {
+        let error = while_swapped(worker, |worker| &mut worker.machine.module.home, arena).err()?;
+        Some((arena.slot.0, error))
+    })
 }
 
 /// Runs the worker with `lent` in the place that `part` names, and gives it back even if a rule panics.

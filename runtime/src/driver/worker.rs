@@ -6,6 +6,7 @@
 //! there another.
 
 use std::collections::BTreeSet;
+use std::mem::swap;
 
 use drr_compiler::Word;
 use drr_compiler::index::{Cell, Index, Rank};
@@ -18,7 +19,7 @@ use super::order::Order;
 use super::{Options, Report};
 use crate::inspect::{Cause, Watch};
 use crate::ir::{Flags, Ix, Node, kinds};
-use crate::rewrite::{Effects, Linked, Machine, Matcher};
+use crate::rewrite::{Buffers, Effects, Linked, Machine, Matcher};
 use crate::{AttrId, Context, Module, Provenance, RewriteError};
 
 /// For its budget, a function has at least this many ops.
@@ -48,6 +49,17 @@ pub(super) struct Worker<'c, W> {
     blamed: BTreeSet<Rank>,
 }
 
+/// The memory of a worker that has finished, for the next with the same rules to use.
+#[derive(Default)]
+pub(super) struct Scratch {
+    buffers: Buffers,
+    frames: Vec<Vec<Word>>,
+    constants: Constants,
+    order: Order,
+    upward: Vec<(Ix, u32)>,
+    climbed: FxHashSet<Ix>,
+}
+
 impl<'c, W: Watch> Worker<'c, W> {
     pub(super) fn new(
         cx: &'c Context,
@@ -57,13 +69,11 @@ impl<'c, W: Watch> Worker<'c, W> {
         module: Module,
         watch: W,
     ) -> Self {
-        let mut machine = Machine::new(cx, linked, module);
-        machine.effects.visit_all = options.fold;
         Worker {
             watch,
-            machine,
+            machine: Machine::new(cx, linked, module),
             sets,
-            frames: linked.frames.clone(),
+            frames: Vec::new(),
             options,
             report: Report::new(&linked.names),
             constants: Constants::default(),
@@ -77,8 +87,21 @@ impl<'c, W: Watch> Worker<'c, W> {
         }
     }
 
+    pub(super) fn swap_scratch(&mut self, other: &mut Scratch) {
+        self.machine.swap_buffers(&mut other.buffers);
+        swap(&mut self.frames, &mut other.frames);
+        swap(&mut self.constants, &mut other.constants);
+        swap(&mut self.order, &mut other.order);
+        swap(&mut self.upward, &mut other.upward);
+        swap(&mut self.climbed, &mut other.climbed);
+    }
+
     /// Rewrites the machine's home arena, and returns how many times rules fired.
     pub(super) fn run(&mut self) -> Result<u64, Box<RewriteError>> {
+        if self.frames.is_empty() {
+            self.frames.clone_from(&self.machine.linked.frames);
+        }
+        self.machine.effects.visit_all = self.options.fold;
         self.machine.dominance.clear();
         self.machine.symbol_users = None;
         self.constants.clear();
@@ -325,13 +348,16 @@ impl<'c, W: Watch> Worker<'c, W> {
                     .results(op)
                     .flat_map(|result| arena.uses(result))
                     .map(|at| arena.user(at));
-                self.upward.extend(
-                    users.filter(|user| self.climbed.insert(*user)).map(|user| (user, levels)),
-                );
+                for user in users {
+                    let is_ahead = arena[user].mark == Effects::UNREACHED && !effects.unordered;
+                    if !is_ahead && (levels == 0 || self.climbed.insert(user)) {
+                        self.upward.push((user, levels));
+                    }
+                }
             }
         }
         effects.pending[queued..].reverse();
-        for (op, _) in self.upward.drain(..) {
+        for (op, _) in self.upward.drain(..).filter(|(_, levels)| *levels > 0) {
             self.climbed.remove(&op);
         }
     }

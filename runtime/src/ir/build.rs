@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
+use super::symbol::SYMBOL_NAME;
 use super::{BlockId, IrError, Ix, Loc, Module, Op, OpId, Slot, ValueId};
-use crate::def::{self, Arity, GroupDef, OpDef, OpKind};
-use crate::{AttrId, Context, TypeId};
+use crate::def::{self, Arity, GroupDef, OpDef, OpKind, TypeRule};
+use crate::{AttrId, Context, Type, TypeId};
 
 /// A place between ops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,18 +46,25 @@ enum Name {
 #[must_use = "a `NewOp` does nothing until it is built"]
 pub struct NewOp {
     name: Name,
-    operands: SmallVec<[ValueId; 4]>,
+    operands: SmallVec<[ValueId; 3]>,
     results: Option<SmallVec<[TypeId; 4]>>,
     fields: SmallVec<[(usize, AttrId); 2]>,
+    location: Option<AttrId>,
+    rare: Option<Box<RareParts>>,
+}
+
+/// These are boxed, since each method of a [`NewOp`] moves all of it.
+#[derive(Clone, Debug, Default)]
+struct RareParts {
     properties: Vec<(Cow<'static, str>, AttrId)>,
     attributes: Vec<(Cow<'static, str>, AttrId)>,
     successors: Vec<BlockId>,
     regions: Option<usize>,
-    location: Option<AttrId>,
 }
 
 impl NewOp {
     /// A declared op, such as `NewOp::new(arith::AddI::DEF)`.
+    #[inline]
     pub fn new(def: &'static OpDef) -> NewOp {
         NewOp::called(Name::Declared(def))
     }
@@ -66,33 +74,34 @@ impl NewOp {
         NewOp::called(Name::Text(name.into()))
     }
 
+    #[inline]
     fn called(name: Name) -> NewOp {
         NewOp {
             name,
             operands: SmallVec::new(),
             results: None,
             fields: SmallVec::new(),
-            properties: Vec::new(),
-            attributes: Vec::new(),
-            successors: Vec::new(),
-            regions: None,
             location: None,
+            rare: None,
         }
     }
 
     /// Appends operands.
+    #[inline]
     pub fn operands(mut self, values: impl IntoIterator<Item = impl Into<ValueId>>) -> NewOp {
-        self.operands.extend(values.into_iter().map(Into::into));
+        values.into_iter().for_each(|value| self.operands.push(value.into()));
         self
     }
 
     /// Appends result types. If this is never called, a declared op infers them.
+    #[inline]
     pub fn results(mut self, types: impl IntoIterator<Item = impl Into<TypeId>>) -> NewOp {
         self.results.get_or_insert_default().extend(types.into_iter().map(Into::into));
         self
     }
 
     /// Sets a field by its position in [`OpDef::fields`].
+    #[inline]
     pub fn field(mut self, index: usize, value: impl Into<AttrId>) -> NewOp {
         self.fields.push((index, value.into()));
         self
@@ -100,7 +109,7 @@ impl NewOp {
 
     /// Sets the field of that name or, if there is none, a discardable attribute.
     pub fn attr(mut self, name: impl Into<Cow<'static, str>>, value: impl Into<AttrId>) -> NewOp {
-        self.attributes.push((name.into(), value.into()));
+        self.rare.get_or_insert_default().attributes.push((name.into(), value.into()));
         self
     }
 
@@ -110,19 +119,19 @@ impl NewOp {
         name: impl Into<Cow<'static, str>>,
         value: impl Into<AttrId>,
     ) -> NewOp {
-        self.properties.push((name.into(), value.into()));
+        self.rare.get_or_insert_default().properties.push((name.into(), value.into()));
         self
     }
 
     /// Appends successors.
     pub fn successors(mut self, blocks: impl IntoIterator<Item = impl Into<BlockId>>) -> NewOp {
-        self.successors.extend(blocks.into_iter().map(Into::into));
+        self.rare.get_or_insert_default().successors.extend(blocks.into_iter().map(Into::into));
         self
     }
 
     /// Sets how many empty regions it gets. By default a declared op gets those that it must have.
     pub fn regions(mut self, count: usize) -> NewOp {
-        self.regions = Some(count);
+        self.rare.get_or_insert_default().regions = Some(count);
         self
     }
 
@@ -132,19 +141,20 @@ impl NewOp {
         self
     }
 
+    #[inline]
     fn kind(&self, cx: &Context) -> Result<OpKind, IrError> {
         let registry = cx.registry();
         match &self.name {
             Name::Text(name) => Ok(registry.kind(name)),
             Name::Declared(def) => {
-                let kind = registry.find(def.name).filter(|kind| registry.def(*kind).is_some());
-                kind.ok_or(IrError::MissingDialect(def.dialect.name))
+                registry.kind_of(def).ok_or(IrError::MissingDialect(def.dialect.name))
             }
         }
     }
 }
 
 /// Matchers rely on a declared op having the operands and results that it must have.
+#[inline]
 pub(super) fn check_count(
     op: &OpDef,
     groups: &[GroupDef],
@@ -152,8 +162,10 @@ pub(super) fn check_count(
     found: usize,
 ) -> Result<(), IrError> {
     let count = |arity| groups.iter().filter(|group| group.arity == arity).count();
-    let least = count(Arity::One);
-    if found >= least && (count(Arity::Variadic) > 0 || found <= least + count(Arity::Optional)) {
+    // One in each group suits any arity.
+    if found == groups.len()
+        || (found >= count(Arity::One) && (found < groups.len() || count(Arity::Variadic) > 0))
+    {
         return Ok(());
     }
     Err(IrError::WrongCount { op: op.name.to_owned(), what, found })
@@ -165,6 +177,7 @@ impl Module {
     /// # Errors
     /// If a handle is stale or from another function, if the declaration rules out the number of operands or results,
     /// or if result types are neither given nor inferred.
+    #[inline]
     pub fn build(&mut self, at: At, op: NewOp) -> Result<OpId, IrError> {
         let (slot, anchor) = self.anchor(at)?;
         let ix = self.build_at(slot, anchor, &op, Loc::UNKNOWN)?;
@@ -175,13 +188,13 @@ impl Module {
     ///
     /// # Errors
     /// As [`Module::build`], or if the op has no result.
+    #[inline]
     pub fn build_value(&mut self, at: At, op: NewOp) -> Result<ValueId, IrError> {
         let op = self.build(at, op)?;
-        let result = self.op(op)?.result(0).map(super::Value::id);
-        result.map_or_else(
-            || self.erase_op(op).and(Err(IrError::NoSuch { what: "result", index: 0 })),
-            Ok,
-        )
+        match self.op(op)?.result(0) {
+            Some(result) => Ok(result.id()),
+            None => self.erase_op(op).and(Err(IrError::NoSuch { what: "result", index: 0 })),
+        }
     }
 
     /// The node before which an op goes to be at `at`.
@@ -209,16 +222,13 @@ impl Module {
     ) -> Result<Ix, IrError> {
         let kind = new.kind(&self.cx)?;
         let def = self.cx.registry().def(kind);
-        let operands: SmallVec<[Ix; 4]> = new
-            .operands
-            .iter()
-            .map(|value| self.resolve_in(slot, value.0))
-            .collect::<Result<_, _>>()?;
-        let successors: Vec<Ix> = new
-            .successors
-            .iter()
-            .map(|block| self.resolve_in(slot, block.0))
-            .collect::<Result<_, _>>()?;
+        let (mut operands, mut successors) = (SmallVec::<[Ix; 4]>::new(), Vec::new());
+        for value in &new.operands {
+            operands.push(self.resolve_in(slot, value.0)?);
+        }
+        for block in new.rare.iter().flat_map(|rare| &rare.successors) {
+            successors.push(self.resolve_in(slot, block.0)?);
+        }
         if let Some((index, _)) =
             new.fields.iter().find(|(index, _)| *index >= def.map_or(0, |def| def.fields.len()))
         {
@@ -226,9 +236,9 @@ impl Module {
         }
         if let Some(def) = def {
             check_count(def, def.operands, "operands", operands.len())?;
-            new.results
-                .as_ref()
-                .map_or(Ok(()), |types| check_count(def, def.results, "results", types.len()))?;
+            if let Some(types) = &new.results {
+                check_count(def, def.results, "results", types.len())?;
+            }
         }
 
         let loc = new.location.map_or(default_loc, Loc::from);
@@ -245,24 +255,56 @@ impl Module {
             (!entries.is_empty())
                 .then(|| cx.dictionary(entries.iter().map(|(name, value)| (&**name, *value))).id())
         };
-        arena.init_attributes(cx, op, dictionary(&new.properties), dictionary(&new.attributes));
+        match &new.rare {
+            Some(rare) => arena.init_attributes(
+                cx,
+                op,
+                dictionary(&rare.properties),
+                dictionary(&rare.attributes),
+            ),
+            None if def.is_some_and(|def| def.field_index(SYMBOL_NAME).is_some()) => {
+                arena.index_symbol(cx, op)
+            }
+            None => {}
+        }
         let required = def.map_or(0, |def| {
             def.regions.iter().filter(|region| region.arity == Arity::One).count()
         });
-        for _ in 0..new.regions.unwrap_or(required) {
+        for _ in 0..new.rare.as_ref().and_then(|rare| rare.regions).unwrap_or(required) {
             self.add_region(slot, op);
         }
         match &new.results {
             Some(types) => types.iter().for_each(|ty| _ = self.arena_mut(slot).add_result(op, *ty)),
-            None => self
-                .add_inferred_results(slot, op)
-                .inspect_err(|_| self.destroy_op(slot, op, |_, _| {}))?,
+            None => {
+                if let Err(error) = self.add_inferred_results(slot, op) {
+                    self.destroy_op(slot, op, |_, _| {});
+                    return Err(error);
+                }
+            }
         }
         Ok(op)
     }
 
     /// Gives an op that has no results those that its declaration implies.
+    #[inline]
     pub(crate) fn add_inferred_results(&mut self, slot: Slot, ix: Ix) -> Result<(), IrError> {
+        let (cx, arena) = self.split(slot);
+        let Some(def) = arena.def(cx, ix) else { return Ok(()) };
+        // Most ops need no look at their signature.
+        let known = match def.results {
+            _ if def.uniform => arena.operand(ix, 0).some().map(|first| arena[first].ty),
+            [GroupDef { arity: Arity::One, ty: TypeRule::TypeOf(field), .. }] => arena
+                .field(ix, *field)
+                .and_then(|attr| def::type_of_field(cx.attr(attr)))
+                .map(Type::id),
+            _ => None,
+        };
+        let Some(ty) = known else { return self.add_derived_results(slot, ix) };
+        arena.add_result(ix, ty);
+        Ok(())
+    }
+
+    fn add_derived_results(&mut self, slot: Slot, ix: Ix) -> Result<(), IrError> {
         let op = Op { module: self, arena: self.arena(slot), ix };
         let Some(def) = op.def().filter(|def| !def.results.is_empty()) else { return Ok(()) };
         if let Some(types) = def::implied_result_types(op) {

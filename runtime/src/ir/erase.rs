@@ -147,7 +147,7 @@ impl Module {
             let extra = arena.extras.remove(key);
             (extra.later_results, extra.regions)
         } else {
-            Default::default()
+            return arena.release(ix);
         };
         for node in values.into_iter().chain([ix]) {
             arena.release(node);

@@ -36,5 +36,5 @@ pub use walk::Ops;
 pub(crate) use arena::{Arena, RegionRef, Slot};
 pub(crate) use handle::Handle;
 pub(crate) use location::Loc;
-pub(crate) use node::{Flags, Ix, Node, UseIx, kinds};
+pub(crate) use node::{Extra, Flags, Ix, Node, UseIx, kinds};
 pub(crate) use operands::link_use;

@@ -92,6 +92,7 @@ impl Flags {
     pub(crate) const DECLARED: Flags = Flags(32);
     /// The rewrite that is being committed erases the op.
     pub(crate) const DOOMED: Flags = Flags(64);
+    pub(crate) const TERMINATOR: Flags = Flags(128);
 
     /// The flags that all ops of one kind share.
     pub(crate) fn of(def: Option<&OpDef>) -> Flags {
@@ -99,6 +100,7 @@ impl Flags {
         let mut flags = Flags::DECLARED;
         flags.set(Flags::PURE, def.pure && !def.terminator && !def.symbol);
         flags.set(Flags::CONSTANT, def.constant.is_some());
+        flags.set(Flags::TERMINATOR, def.terminator);
         flags
     }
 
@@ -182,6 +184,12 @@ impl Node {
     #[inline]
     pub(crate) fn is_op(&self) -> bool {
         self.kind >= kinds::FIRST_OP && !self.flags.has(Flags::LATER_RESULT)
+    }
+
+    /// Whether an op has a result, and all of it is in this node.
+    #[inline]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.flags.has(Flags::RESULT) && !self.flags.has(Flags::EXTRA)
     }
 
     #[inline]

@@ -27,10 +27,12 @@ pub(crate) fn unlink_use(nodes: &mut [Node], at: UseIx) -> Ix {
 }
 
 impl Arena {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn operand_count(&self, op: Ix) -> usize {
-        let held =
-            |node: Ix| self[node].operands.iter().filter(|value| **value != Ix::NONE).count();
+        let held = |node: Ix| {
+            let [a, b, c] = self[node].operands.map(|value| usize::from(value != Ix::NONE));
+            a + b + c
+        };
         match self.extra(op).and_then(|extra| Some((extra.carriers.len(), *extra.carriers.last()?)))
         {
             Some((carriers, last)) => carriers * Node::OPERANDS + held(last),
@@ -54,11 +56,12 @@ impl Arena {
     }
 
     /// `Ix::NONE` past the last operand.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn operand(&self, op: Ix, index: usize) -> Ix {
         self.operand_slot(op, index).map_or(Ix::NONE, |at| self.used_at(at))
     }
 
+    #[inline]
     pub(crate) fn operands(
         &self,
         op: Ix,
@@ -190,6 +193,7 @@ impl Arena {
         }
     }
 
+    #[inline]
     pub(crate) fn results(
         &self,
         op: Ix,
@@ -226,6 +230,7 @@ impl Arena {
         self.allocate(Node { ty, ..Node::new(kinds::PLACEHOLDER) }, Cold::default())
     }
 
+    #[inline]
     pub(crate) fn successors(
         &self,
         op: Ix,

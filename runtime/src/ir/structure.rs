@@ -94,6 +94,7 @@ impl Arena {
         })
     }
 
+    #[inline]
     pub(crate) fn regions_of(&self, op: Ix) -> &[RegionRef] {
         self.extra(op).map_or(&[], |extra| &extra.regions)
     }

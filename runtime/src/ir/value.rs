@@ -113,6 +113,7 @@ impl Arena {
         self[value].first_use().some().is_some_and(|at| self.next_use(at) == UseIx::NONE)
     }
 
+    #[inline]
     pub(crate) fn defining_block(&self, value: Ix) -> Ix {
         self.defining_op(value).some().map_or(self[value].owner(), |op| self.cold(op).block)
     }

@@ -6,7 +6,7 @@ use drr_compiler::{NONE, Word};
 use super::machine::Edit;
 use super::validation::Objection;
 use super::{Effects, Machine, Refusal};
-use crate::ir::{Flags, Ix};
+use crate::ir::{Flags, Ix, Node};
 
 #[allow(missing_docs, reason = "documented in the table of primitives")]
 impl Machine<'_> {
@@ -116,9 +116,11 @@ impl Machine<'_> {
 
         let effects = &mut self.effects;
         let slot = self.module.home.slot;
-        self.module.destroy(slot, &self.requests.erasures, &mut |value, node| {
-            effects.note_dropped_use(value, node)
-        });
+        let mut dropped = |value, node: &Node| effects.note_dropped_use(value, node);
+        match self.requests.erasures[..] {
+            [only] => self.module.destroy_op(slot, only, dropped),
+            _ => self.module.destroy(slot, &self.requests.erasures, &mut dropped),
+        }
         self.end_rewrite();
     }
 

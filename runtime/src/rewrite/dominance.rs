@@ -134,7 +134,8 @@ impl Dominance {
     pub(super) fn dominates(&mut self, value: Value<'_>, mut user: Op<'_>) -> bool {
         let (arena, home) = (value.arena, value.block());
         let region = home.region();
-        while user.parent_region() != Some(region) {
+        let is_beside = std::ptr::eq(user.arena, arena) && arena.cold(user.ix).block == home.ix;
+        while !is_beside && user.parent_region() != Some(region) {
             match user.parent().filter(|parent| !parent.def().is_some_and(|def| def.isolated)) {
                 Some(parent) => user = parent,
                 None => return false,
@@ -161,6 +162,7 @@ impl Dominance {
         self.position(arena, user.ix) > self.position(arena, definer)
     }
 
+    #[inline]
     fn known(&self, arena: &Arena, op: Ix) -> Option<u64> {
         let &(generation, position) = self.positions.get(op.index())?;
         (generation == arena[op].generation && position != 0).then_some(position)

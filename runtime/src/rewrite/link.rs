@@ -95,10 +95,10 @@ impl<'c> Linker<'c> {
     /// A dialect that rules only build need not be in the context yet.
     fn op(&mut self, def: &'static OpDef) -> Result<(), RewriteError> {
         let (registry, dialect) = (self.cx.registry(), def.dialect);
-        if registry.dialect(dialect.name).is_none() && !registry.saw_undeclared(dialect.name) {
+        if registry.kind_of(def).is_none() && !registry.saw_undeclared(dialect.name) {
             registry.register(self.cx, dialect);
         }
-        let kind = registry.find(def.name).filter(|kind| registry.def(*kind) == Some(def));
+        let kind = registry.kind_of(def);
         self.word(kind.ok_or(RewriteError::MissingDialect(dialect.name))?.raw());
         Ok(())
     }
@@ -165,7 +165,6 @@ pub(crate) struct KindInfo {
 
 /// The sets of one driver, linked to one context.
 pub(crate) struct Linked {
-    cx: Context,
     /// Each set's frame, as matching starts with it.
     pub(crate) frames: Vec<Vec<Word>>,
     pub(crate) constraints: Vec<fn(Type<'_>) -> bool>,
@@ -227,7 +226,6 @@ impl Linked {
         }
         let summaries = || rules.iter().map(|(.., summary)| summary);
         Ok(Linked {
-            cx: cx.clone(),
             frames,
             constraints,
             entries: rules.iter().map(|(_, set, summary)| (*set, summary.entry)).collect(),
@@ -240,9 +238,9 @@ impl Linked {
         })
     }
 
-    /// Whether linking to `cx` again would give the same.
+    /// Whether linking again to `cx`, its own context, would give the same.
     pub(crate) fn is_current(&self, cx: &Context) -> bool {
-        self.cx.same_as(cx) && self.kinds.len() == cx.registry().len() + 1
+        self.kinds.len() == cx.registry().len() + 1
     }
 
     #[inline]

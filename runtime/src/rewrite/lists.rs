@@ -64,6 +64,7 @@ impl Machine<'_> {
         NONE
     }
 
+    #[inline]
     pub fn push(&mut self, list: Word, item: Word) -> Word {
         let start = self.lists.reopen(list);
         self.lists.items.push(item);

@@ -7,8 +7,8 @@ use drr_compiler::{NONE, Word};
 
 use super::{Machine, Refusal};
 use crate::def::builtin;
-use crate::ir::{Flags, Ix, Loc, Node, Slot};
-use crate::{AttrId, IrError, Op, OpId, TypeId};
+use crate::ir::{Flags, Ix, Loc, Slot};
+use crate::{IrError, Op, OpId};
 
 #[allow(missing_docs, reason = "documented in the table of primitives")]
 impl Machine<'_> {
@@ -77,49 +77,18 @@ impl Machine<'_> {
     fn is_plain_replacement(&mut self, op: Ix, value: Ix) -> bool {
         let (arena, requests) = (self.arena(), &self.requests);
         op == self.root
-            && is_plain(&arena[op])
+            && arena[op].is_plain()
             && arena[arena[op].next].is_op()
             && self.is_value(value.0)
             && arena[op].ty == arena[value].ty
             && (requests.erasures.is_empty() && requests.edits.is_empty() && !requests.by_hand)
             && self.refusal.is_none()
-            && (0..self.drafts.len()).all(|index| self.is_plain_draft(self.drafts[index]))
+            && (0..self.drafts.len()).all(|index| {
+                let draft = self.drafts[index];
+                !self.arena()[draft].operands.contains(&op) && self.is_plainly_valid(draft)
+            })
     }
 
-    /// Whether a new op is plain and valid, and does not use the root.
-    #[inline]
-    fn is_plain_draft(&mut self, draft: Ix) -> bool {
-        let (arena, node) = (self.arena(), &self.arena()[draft]);
-        if !is_plain(node) || node.operands.contains(&self.root) {
-            return false;
-        }
-        let types = node.operands.map(|operand| operand.some().map(|operand| arena[operand].ty));
-        let (kind, signature) = (node.kind as usize, Some((node.ty, node.field, types)));
-        if !node.flags.has(Flags::DECLARED) || self.verified.get(kind) == Some(&signature) {
-            return true;
-        }
-        let Some(def) = self.def(draft.0).filter(|def| !def.terminator && self.verify(draft.0))
-        else {
-            return false;
-        };
-        if def.verify.is_none() && def.parents.is_empty() {
-            self.verified.resize(self.verified.len().max(kind + 1), None);
-            self.verified[kind] = signature;
-        }
-        true
-    }
-}
-
-/// The result type, field and operand types of a plain op.
-pub(super) type Signature = (TypeId, Option<AttrId>, [Option<TypeId>; Node::OPERANDS]);
-
-/// Whether an op has a result, and all of it is in its one node.
-#[inline]
-fn is_plain(op: &Node) -> bool {
-    op.flags.has(Flags::RESULT) && !op.flags.has(Flags::EXTRA)
-}
-
-impl Machine<'_> {
     /// Whether a word is a value, and neither absent nor an op without results.
     #[inline]
     pub(crate) fn is_value(&self, word: Word) -> bool {

@@ -1,10 +1,12 @@
 //! The state of one thread's rewriting, and how a rewrite is undone.
 
 use std::cell::Cell;
+use std::mem::swap;
 
 use super::dominance::Dominance;
 use super::lists::Lists;
 use super::symbols::SymbolUsers;
+use super::well_formed::Signature;
 use super::{Linked, Refusal};
 use crate::ir::{Arena, Flags, Ix, Node, UseIx};
 use crate::{AttrId, Context, Module, Op, TypeId, Value};
@@ -33,7 +35,18 @@ pub struct Machine<'c> {
     /// Made when a rewrite first changes a symbol in this arena.
     pub(crate) symbol_users: Option<SymbolUsers>,
     /// For each kind that nothing else decides it for, the last signature with which it verified.
-    pub(super) verified: Vec<Option<super::loaded::Signature>>,
+    pub(super) verified: Vec<Option<Signature>>,
+}
+
+/// The memory of a machine that has finished, for the next with the same rules to use.
+#[derive(Default)]
+pub(crate) struct Buffers {
+    lists: Lists,
+    drafts: Vec<Ix>,
+    requests: Requests,
+    effects: Effects,
+    dominance: Dominance,
+    verified: Vec<Option<Signature>>,
 }
 
 /// What a rewrite in progress has asked for, beyond building ops.
@@ -49,6 +62,8 @@ pub(super) struct Requests {
     /// It chose where its new ops go.
     pub(super) placed: bool,
     pub(super) may_retype: bool,
+    /// Set by validation: it erases an op with regions, and so all inside that.
+    pub(super) erases_regions: bool,
 }
 
 /// An edit in place, with what it takes to undo it.
@@ -145,6 +160,16 @@ impl<'c> Machine<'c> {
         }
     }
 
+    pub(crate) fn swap_buffers(&mut self, other: &mut Buffers) {
+        swap(&mut self.lists, &mut other.lists);
+        swap(&mut self.drafts, &mut other.drafts);
+        swap(&mut self.requests, &mut other.requests);
+        swap(&mut self.effects, &mut other.effects);
+        swap(&mut self.dominance, &mut other.dominance);
+        swap(&mut self.verified, &mut other.verified);
+        self.effects.counts_uses = self.linked.counts_uses;
+    }
+
     /// Gets ready to try rules at `root`.
     #[inline]
     pub(crate) fn start(&mut self, root: Ix) {
@@ -212,7 +237,8 @@ impl<'c> Machine<'c> {
         requests.replacements.clear();
         requests.erasures.clear();
         requests.edits.clear();
-        (requests.by_hand, requests.placed, requests.may_retype) = (false, false, false);
+        (requests.by_hand, requests.placed) = (false, false);
+        (requests.may_retype, requests.erases_regions) = (false, false);
         self.anchor = self.root;
     }
 

@@ -36,4 +36,4 @@ pub use set::{Matcher, Rule, RuleSet};
 
 pub(crate) use link::{Linked, Overrides};
 pub(crate) use loaded::Match;
-pub(crate) use machine::Effects;
+pub(crate) use machine::{Buffers, Effects};

@@ -1,11 +1,12 @@
 //! Finding a place for new ops where every definition dominates its uses.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::machine::Edit;
-use super::validation::{Objection, Verdict};
+use super::validation::{Objection, Verdict, distinct};
 use super::{Machine, Refusal};
-use crate::ir::Ix;
+use crate::ir::{Arena, Ix};
 
 /// Each place that is tried costs a look at the whole rewrite, and a rule in plain Rust may erase any number of ops.
 const MAX_ERASED_PLACES: usize = 32;
@@ -36,38 +37,45 @@ impl Machine<'_> {
         let Some(offender) = self.first_undominated() else { return Ok(()) };
         // A move is undone to before its old neighbour, which may be a draft.
         if !self.requests.placed && !self.drafts.is_empty() && self.moved_ops().is_empty() {
-            for place in self.other_places() {
-                for index in 0..self.drafts.len() {
-                    self.move_op(self.drafts[index], place);
-                }
-                if self.first_undominated().is_none() {
-                    return Ok(());
-                }
+            let erased = self.erased_places();
+            let mut untried = erased.iter().filter({
+                let tried = self.anchor;
+                move |place| **place != tried
+            });
+            if untried.any(|place| self.suits(*place))
+                || self.places_after_definitions(&erased).into_iter().any(|place| self.suits(place))
+            {
+                return Ok(());
             }
         }
         Err(Objection::Unfit(Refusal::NotDominated(self.name(offender))))
     }
 
-    fn other_places(&mut self) -> Vec<Ix> {
+    /// Moves the new ops to before `place`, and tells whether they can stay there.
+    fn suits(&mut self, place: Ix) -> bool {
+        for index in 0..self.drafts.len() {
+            self.move_op(self.drafts[index], place);
+        }
+        self.first_undominated().is_none()
+    }
+
+    fn erased_places(&self) -> SmallVec<[Ix; 8]> {
+        let (arena, drafts) = (self.arena(), distinct(self.drafts.iter().copied()));
+        let is_outside = |op: &Ix| {
+            !std::iter::successors(Some(*op), |op| arena.parent_op(*op))
+                .any(|op| drafts.binary_search_by_key(&op.0, |draft| draft.0).is_ok())
+        };
+        self.requests.erasures.iter().copied().filter(is_outside).take(MAX_ERASED_PLACES).collect()
+    }
+
+    fn places_after_definitions(&mut self, erased: &[Ix]) -> Vec<Ix> {
         let mut dominance = std::mem::take(&mut self.dominance);
         let (arena, drafts): (_, FxHashSet<Ix>) =
             (self.arena(), self.drafts.iter().copied().collect());
-        let is_outside = |op: &Ix| {
-            !std::iter::successors(Some(*op), |op| arena.parent_op(*op))
-                .any(|op| drafts.contains(&op))
-        };
-        let mut places: Vec<Ix> = self
-            .requests
-            .erasures
-            .iter()
-            .copied()
-            .filter(is_outside)
-            .take(MAX_ERASED_PLACES)
-            .collect();
 
         // For each of their blocks, the last op that defines something needed, or else the block.
         let mut last: FxHashMap<Ix, Ix> =
-            places.iter().map(|op| arena.cold(*op).block).map(|block| (block, block)).collect();
+            erased.iter().map(|op| arena.cold(*op).block).map(|block| (block, block)).collect();
         for value in self.drafts.iter().flat_map(|op| arena.operands(*op)) {
             if let Some(definer) = arena.defining_op(value).some().filter(|op| !drafts.contains(op))
                 && let Some(last) = last.get_mut(&arena.cold(definer).block)
@@ -77,11 +85,11 @@ impl Machine<'_> {
                 *last = definer;
             }
         }
-        for index in 0..places.len() {
-            let later =
-                std::iter::successors(last.remove(&arena.cold(places[index]).block), |op| {
-                    Some(arena[*op].next)
-                });
+        let mut places = Vec::new();
+        for op in erased {
+            let later = std::iter::successors(last.remove(&arena.cold(*op).block), |op| {
+                Some(arena[*op].next)
+            });
             places.extend(later.skip(1).find(|op| !drafts.contains(op)));
         }
         self.dominance = dominance;
@@ -91,55 +99,68 @@ impl Machine<'_> {
     /// An op that, after the commit, would use a value which does not dominate it.
     fn first_undominated(&mut self) -> Option<Ix> {
         let mut dominance = std::mem::take(&mut self.dominance);
-        let arena = self.arena();
-        let mut is_bad = |value: Ix, user: Ix| {
-            !self.reaches_branch(value, user)
+        let offender = self.search_undominated(&mut |value, user| {
+            !is_just_before(self.arena(), value, user)
+                && !self.reaches_branch(value, user)
                 && !dominance.dominates(self.value_at(value), self.op_at(user))
-        };
-        let mut check_op = |op: Ix| {
-            let tree = if arena.regions_of(op).is_empty() {
-                Vec::new()
-            } else {
-                arena.with_nested(&[op]).split_off(1)
-            };
-            for user in std::iter::once(op)
-                .chain(tree)
-                .filter(|user| arena[*user].is_op() && !self.is_doomed(*user))
-            {
-                if arena
-                    .operands(user)
-                    .any(|value| is_bad(self.replacement(value).unwrap_or(value), user))
-                {
-                    return Some(user);
-                }
-            }
-            arena
-                .results(op)
-                .find_map(|result| self.staying_users(result).find(|user| is_bad(result, *user)))
-        };
-        let offender = self.drafts.iter().copied().chain(self.moved_ops()).find_map(&mut check_op);
-        let offender = offender
-            .or_else(|| {
-                self.requests.edits.iter().find_map(|edit| {
-                    let Edit::Operand { at, .. } = *edit else { return None };
-                    let (value, user) = (arena.used_at(at), arena.user(at));
-                    (!self.is_doomed(user)
-                        && is_bad(self.replacement(value).unwrap_or(value), user))
-                    .then_some(user)
-                })
-            })
-            .or_else(|| {
-                self.requests.replacements.iter().find_map(|&(old, new)| {
-                    // What dominates the old definition dominates all its uses.
-                    let suffices = !is_bad(new, arena.defining_op(old));
-                    if suffices {
-                        None
-                    } else {
-                        self.staying_users(old).find(|user| is_bad(new, *user))
-                    }
-                })
-            });
+        });
         self.dominance = dominance;
         offender
     }
+
+    fn search_undominated(&self, is_bad: &mut impl FnMut(Ix, Ix) -> bool) -> Option<Ix> {
+        let arena = self.arena();
+        let after_commit = |value: Ix| self.replacement(value).unwrap_or(value);
+        for &op in self.drafts.iter().chain(&self.moved_ops()) {
+            let mut misuses = |user: &Ix| {
+                arena[*user].is_op()
+                    && !self.is_doomed(*user)
+                    && arena.operands(*user).any(|value| is_bad(after_commit(value), *user))
+            };
+            let offender = if arena.regions_of(op).is_empty() {
+                Some(op).filter(&mut misuses)
+            } else {
+                arena.with_nested(&[op]).into_iter().find(misuses)
+            };
+            if offender.is_some() {
+                return offender;
+            }
+            // Without edits, only new ops use new ones, and this loop comes to those.
+            if !self.requests.edits.is_empty() {
+                for result in arena.results(op) {
+                    if let Some(user) =
+                        self.staying_users(result).find(|user| is_bad(result, *user))
+                    {
+                        return Some(user);
+                    }
+                }
+            }
+        }
+        for edit in &self.requests.edits {
+            if let Edit::Operand { at, .. } = *edit
+                && let user = arena.user(at)
+                && !self.is_doomed(user)
+                && is_bad(after_commit(arena.used_at(at)), user)
+            {
+                return Some(user);
+            }
+        }
+        self.requests.replacements.iter().find_map(|&(old, new)| {
+            // What dominates the old definition dominates all its uses.
+            let suffices = !is_bad(new, arena.defining_op(old));
+            if suffices { None } else { self.staying_users(old).find(|user| is_bad(new, *user)) }
+        })
+    }
+}
+
+/// Whether `value` is an argument of the block of `user`, or comes from one of the few ops before it. Most questions of
+/// dominance end here, with no need to number the block.
+#[inline]
+fn is_just_before(arena: &Arena, value: Ix, user: Ix) -> bool {
+    const FEW: usize = 6;
+    let Some(definer) = arena.defining_op(value).some() else {
+        return arena[value].owner() == arena.cold(user).block;
+    };
+    let before = |op: &Ix| Some(arena[*op].prev).filter(|op| arena[*op].is_op());
+    std::iter::successors(before(&user), before).take(FEW).any(|op| op == definer)
 }

@@ -38,6 +38,8 @@ pub struct Builder<'m, 'c> {
     machine: &'m mut Machine<'c>,
     loc: Loc,
     novelty: Novelty,
+    /// It is part of a `Rewriter`, so once it is used the commit has to check all.
+    is_whole: bool,
 }
 
 impl Deref for Builder<'_, '_> {
@@ -51,13 +53,12 @@ impl Deref for Builder<'_, '_> {
 impl<'c> Machine<'c> {
     /// A builder whose ops get that location unless they have their own.
     pub fn builder(&mut self, loc: drr_compiler::Word) -> Builder<'_, 'c> {
-        Builder { machine: self, loc: Loc(loc), novelty: Novelty::default() }
+        Builder { machine: self, loc: Loc(loc), novelty: Novelty::default(), is_whole: false }
     }
 
     /// The whole rewriter. Whatever it does, the commit checks in full.
     pub fn rewriter(&mut self) -> Rewriter<'_, 'c> {
-        self.requests.by_hand = true;
-        Rewriter(self.builder(self.location(self.root.0)))
+        Rewriter(Builder { is_whole: true, ..self.builder(self.location(self.root.0)) })
     }
 }
 
@@ -72,10 +73,12 @@ impl<'c> Builder<'_, 'c> {
         self.context().ty(self.value(value).map_or(TypeId::NONE, |value| value.ty().id()))
     }
 
+    #[inline]
     fn attempt<T>(
         &mut self,
         edit: impl FnOnce(&mut Machine<'c>) -> Result<T, Refusal>,
     ) -> Option<T> {
+        self.machine.requests.by_hand |= self.is_whole;
         edit(self.machine).map_err(|reason| self.machine.refuse(reason)).ok()
     }
 
@@ -84,11 +87,13 @@ impl<'c> Builder<'_, 'c> {
         &mut self,
         edit: impl FnOnce(&mut Machine<'c>, &Novelty) -> Result<T, Refusal>,
     ) -> Option<T> {
+        self.machine.requests.by_hand |= self.is_whole;
         self.novelty.catch_up(self.machine);
         edit(self.machine, &self.novelty).map_err(|reason| self.machine.refuse(reason)).ok()
     }
 
     /// Builds an op before the one that was matched.
+    #[inline]
     pub fn build(&mut self, op: NewOp) -> OpId {
         let loc = self.loc;
         let built = self.attempt(|machine| {
@@ -100,6 +105,7 @@ impl<'c> Builder<'_, 'c> {
     }
 
     /// Builds an op, and returns its first result.
+    #[inline]
     pub fn build_value(&mut self, op: NewOp) -> ValueId {
         let op = self.build(op);
         self.result(op, 0)
@@ -111,10 +117,12 @@ impl<'c> Builder<'_, 'c> {
     }
 
     /// One result of an op.
+    #[inline]
     pub fn result(&mut self, op: OpId, index: usize) -> ValueId {
-        let missing = IrError::NoSuch { what: "result", index };
-        let result =
-            self.attempt(|machine| Ok(machine.module.op(op)?.result(index).ok_or(missing)?.id()));
+        let result = self.attempt(|machine| match machine.module.op(op)?.result(index) {
+            Some(result) => Ok(result.id()),
+            None => Err(IrError::NoSuch { what: "result", index }.into()),
+        });
         result.unwrap_or(ValueId(Handle::NOTHING))
     }
 
@@ -177,6 +185,7 @@ impl<'c> Builder<'_, 'c> {
 
 impl Machine<'_> {
     /// The node that a handle names in the arena being rewritten.
+    #[inline]
     pub(super) fn resolve(&self, handle: Handle) -> Result<Ix, IrError> {
         let ix = self.module.resolve_in(self.arena().slot, handle)?;
         let is_root =
@@ -272,10 +281,11 @@ impl Rewriter<'_, '_> {
     /// Replaces each result of `op` with one of `values`, and erases it.
     pub fn replace_op(&mut self, op: impl OpRef, values: impl IntoIterator<Item = ValueId>) {
         self.attempt(|machine| {
-            let values: SmallVec<[Ix; 4]> =
-                values.into_iter().map(|it| machine.resolve(it.0)).collect::<Result<_, _>>()?;
-            let values = machine.lists.add(values.into_iter().map(|value| value.0));
-            machine.replace(machine.resolve_op(op)?.0, values);
+            let mut list = machine.empty_list();
+            for value in values {
+                list = machine.push(list, machine.resolve(value.0)?.0);
+            }
+            machine.replace(machine.resolve_op(op)?.0, list);
             Ok(())
         });
     }
@@ -395,7 +405,10 @@ impl Rewriter<'_, '_> {
 
     /// Lets this rewrite give a value a type that its users do not accept yet, as `#[retype]` does.
     pub fn allow_retype(&mut self) {
-        self.0.machine.requests.may_retype = true;
+        self.attempt(|machine| {
+            machine.requests.may_retype = true;
+            Ok(())
+        });
     }
 }
 

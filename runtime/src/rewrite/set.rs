@@ -4,7 +4,7 @@ use drr_compiler::Word;
 use drr_compiler::pattern::Checks;
 use drr_compiler::summary::{Path, Question, Summary, Variant};
 
-use super::{Linker, Machine, Origin, RewriteError, Rewriter};
+use super::{Linker, Machine, Origin, RewriteError, Rewriter, Tables};
 use crate::OpId;
 use crate::ir::Ix;
 
@@ -30,6 +30,11 @@ pub trait Matcher: Sync {
     /// # Errors
     /// If they cannot work in the linker's context.
     fn link(&self, linker: &mut Linker<'_>) -> Result<(), RewriteError>;
+
+    /// For a macro's set, all that `link` depends on.
+    fn static_tables(&self) -> Option<&'static Tables> {
+        None
+    }
 
     /// Tries the rule that starts at `entry`. False if it does not match; true if it committed or recorded an error.
     fn apply(&self, entry: Word, machine: &mut Machine<'_>, frame: &mut [Word], root: Word)

@@ -8,7 +8,7 @@ use super::error::name_of;
 use super::machine::Edit;
 use super::{Machine, Refusal};
 use crate::def::compatible;
-use crate::ir::{Flags, Ix};
+use crate::ir::{Extra, Flags, Ix};
 use crate::verify::Problem;
 
 /// Why a rewrite cannot be committed.
@@ -51,12 +51,34 @@ impl Machine<'_> {
         if checks.has(Checks::DOMINANCE) {
             self.place_drafts()?;
         }
+        if self.is_straight_line() {
+            if self.symbol_users.is_some() {
+                self.note_symbol_users();
+            }
+            return if checks.has(Checks::VERIFY) { self.verify_drafts() } else { Ok(()) };
+        }
         self.check_terminators()?;
         self.check_symbols()?;
         if checks.has(Checks::VERIFY) {
             self.verify_touched()?;
         }
         self.check_new_branches()
+    }
+
+    /// Whether it only builds and erases ops in the middle of blocks, none with a region, successor or name.
+    fn is_straight_line(&self) -> bool {
+        let arena = self.arena();
+        let is_straight = |op: &Ix| {
+            let is_bare = |it: &Extra| {
+                it.regions.is_empty() && it.successors.is_empty() && it.symbol.is_none()
+            };
+            !arena[*op].flags.has(Flags::TERMINATOR)
+                && arena[arena[*op].next].is_op()
+                && arena.extra(*op).is_none_or(is_bare)
+        };
+        self.requests.edits.is_empty()
+            && self.requests.erasures.iter().all(is_straight)
+            && self.drafts.iter().all(is_straight)
     }
 
     /// False if each edit in place was taken back by a later one.
@@ -84,7 +106,8 @@ impl Machine<'_> {
 
     /// The ops that `pick` finds in the edits, each once.
     pub(super) fn edited(&self, pick: impl Fn(&Edit) -> Option<Ix>) -> SmallVec<[Ix; 8]> {
-        distinct(self.requests.edits.iter().filter_map(pick))
+        let edits = &self.requests.edits;
+        if edits.is_empty() { SmallVec::new() } else { distinct(edits.iter().filter_map(pick)) }
     }
 
     pub(super) fn moved_ops(&self) -> SmallVec<[Ix; 8]> {
@@ -100,9 +123,15 @@ impl Machine<'_> {
     }
 
     /// Whether `op` goes with the rewrite, by itself or inside another.
+    #[inline]
     pub(super) fn is_doomed(&self, op: Ix) -> bool {
+        self.arena()[op].flags.has(Flags::DOOMED)
+            || (self.requests.erases_regions && self.is_inside_doomed(op))
+    }
+
+    fn is_inside_doomed(&self, op: Ix) -> bool {
         let arena = self.arena();
-        std::iter::successors(op.some(), |op| arena.parent_op(*op))
+        std::iter::successors(arena.parent_op(op), |op| arena.parent_op(*op))
             .any(|op| arena[op].flags.has(Flags::DOOMED))
     }
 
@@ -123,9 +152,13 @@ impl Machine<'_> {
                 self.requests.erasures.push(donor);
             }
         }
+        let has_regions = |op: &Ix| !self.arena().regions_of(*op).is_empty();
+        self.requests.erases_regions = self.requests.erasures.iter().any(has_regions);
+        if !self.requests.erases_regions {
+            return Ok(());
+        }
         // What is inside another goes with that.
-        let is_inside =
-            |op: &Ix| self.arena().parent_op(*op).is_some_and(|parent| self.is_doomed(parent));
+        let is_inside = |op: &Ix| self.is_inside_doomed(*op);
         let (inside, outermost): (SmallVec<[Ix; 4]>, SmallVec<[Ix; 4]>) =
             self.requests.erasures.iter().copied().partition(is_inside);
         inside.into_iter().for_each(|op| self.module.home[op].flags.set(Flags::DOOMED, false));
@@ -140,6 +173,9 @@ impl Machine<'_> {
         let count = self.requests.replacements.len();
         for first in 0..count {
             let (old, mut new) = self.requests.replacements[first];
+            if new != old && !self.is_doomed_value(new) {
+                continue;
+            }
             let mut chain = SmallVec::<[usize; 4]>::from_elem(first, 1);
             while new != old && self.is_doomed_value(new) {
                 let Some(next) = self.replacement_index(new).filter(|_| chain.len() <= count)
@@ -161,11 +197,13 @@ impl Machine<'_> {
     }
 
     /// The op that defines a value, or holds its block.
+    #[inline]
     pub(super) fn value_owner(&self, value: Ix) -> Option<Ix> {
         let arena = self.arena();
         arena.defining_op(value).some().or_else(|| arena.block_owner(arena[value].owner()))
     }
 
+    #[inline]
     fn is_doomed_value(&self, value: Ix) -> bool {
         self.value_owner(value).is_some_and(|owner| self.is_doomed(owner))
     }

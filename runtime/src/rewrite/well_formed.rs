@@ -6,8 +6,12 @@ use super::error::name_of;
 use super::machine::Edit;
 use super::validation::{Objection, Verdict, distinct};
 use super::{Machine, Refusal};
-use crate::ir::{Flags, Ix};
+use crate::ir::{Flags, Ix, Node};
 use crate::verify::{self, Problem};
+use crate::{AttrId, TypeId};
+
+/// The result type, field and operand types of a plain op.
+pub(super) type Signature = (TypeId, Option<AttrId>, [Option<TypeId>; Node::OPERANDS]);
 
 impl Machine<'_> {
     /// Checks an op by itself and, if it is a terminator, the op whose region it ends.
@@ -24,13 +28,13 @@ impl Machine<'_> {
     }
 
     fn ends_block(&self, op: Ix) -> bool {
-        self.arena()[op].is_op()
-            && (self.def(op.0).is_some_and(|def| def.terminator)
-                || self.arena().successors(op).len() > 0)
+        let arena = self.arena();
+        arena[op].is_op()
+            && (arena[op].flags.has(Flags::TERMINATOR) || arena.successors(op).len() > 0)
     }
 
     /// The nearest neighbour that stays, or the block at either end.
-    fn staying_neighbour(&self, op: Ix, step: impl Fn(&crate::ir::Node) -> Ix) -> Ix {
+    fn staying_neighbour(&self, op: Ix, step: impl Fn(&Node) -> Ix) -> Ix {
         let arena = self.arena();
         let mut at = step(&arena[op]);
         while arena[at].flags.has(Flags::DOOMED) {
@@ -128,8 +132,32 @@ impl Machine<'_> {
             .try_for_each(|block| check_view(self.op_at(self.root).block_at(*block).region().op()))
     }
 
-    fn verify_drafts(&self) -> Verdict {
-        for &op in self.drafts.iter().filter(|op| !self.is_doomed(**op)) {
+    /// A short cut for a new op that is all in one node. If it says no, the op may still be valid.
+    #[inline]
+    pub(super) fn is_plainly_valid(&mut self, draft: Ix) -> bool {
+        let (arena, node) = (self.arena(), &self.arena()[draft]);
+        if !node.is_plain() || node.flags.has(Flags::TERMINATOR) {
+            return false;
+        }
+        let types = node.operands.map(|operand| operand.some().map(|operand| arena[operand].ty));
+        let (kind, signature) = (node.kind as usize, Some((node.ty, node.field, types)));
+        if !node.flags.has(Flags::DECLARED) || self.verified.get(kind) == Some(&signature) {
+            return true;
+        }
+        let Some(def) = self.def(draft.0).filter(|_| self.verify(draft.0)) else { return false };
+        if def.verify.is_none() && def.parents.is_empty() && !def.symbol {
+            self.verified.resize(self.verified.len().max(kind + 1), None);
+            self.verified[kind] = signature;
+        }
+        true
+    }
+
+    pub(super) fn verify_drafts(&mut self) -> Verdict {
+        for index in 0..self.drafts.len() {
+            let op = self.drafts[index];
+            if self.is_doomed(op) || self.is_plainly_valid(op) {
+                continue;
+            }
             self.check_in_place(op)?;
             if !self.arena().regions_of(op).is_empty() {
                 verify::check_tree(self.op_at(op))

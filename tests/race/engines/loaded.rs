@@ -1,6 +1,6 @@
 // The rules of the engine that loads the same PDL file as MLIR.
 fn rules(cx: &drr::Context, path: &str) -> drr_pdl::Patterns {
-    use drr::{Attribute, Int, Rewriter};
+    use drr::{Attribute, Int};
 
     let operators: [(&str, fn(Int, Int) -> Int); 6] = [
         ("addi", |a, b| a + b),
@@ -11,7 +11,7 @@ fn rules(cx: &drr::Context, path: &str) -> drr_pdl::Patterns {
         ("xori", |a, b| a ^ b),
     ];
     let natives = operators.into_iter().fold(drr_pdl::Natives::new(), |natives, (name, operator)| {
-        natives.rewrite(name, move |_: &mut Rewriter, a: Attribute, b: Attribute| {
+        natives.expression(name, move |a: Attribute, b: Attribute| {
             Some(a.context().int_attr(a.ty()?, operator(a.as_int()?, b.as_int()?))?.id())
         })
     });

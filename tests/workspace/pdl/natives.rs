@@ -28,6 +28,7 @@ fn natives() -> Natives {
             values.iter().flat_map(|it| it.users()).map(Op::id).collect::<Vec<_>>()
         })
         .constraint("broken", |name: &str| Err::<(), _>(format!("no target {name}")))
+        .expression("double", |k: Attribute| Some(k.context().i64_attr(k.as_i64()? * 2).id()))
         .rewrite("decline", |rw: &mut Rewriter| {
             rw.build(NewOp::named("u.trace"));
             None::<()>
@@ -54,6 +55,13 @@ const ERASE: &str = "{ erase %r }";
 fn run(text: &str) -> String {
     let cx = context();
     apply(&cx, load(&cx, &natives(), text), BODY).replace(" : i64", "")
+}
+
+#[test]
+fn an_expression_computes_without_a_rewriter_and_may_decline() {
+    let rewrite = r#"{ %twice = apply_native_rewrite "double"(%k : :a) : :a
+        %new = operation "u.b"(%x : :v) {"k" = %twice}  erase %r }"#;
+    assert_eq!(run(&pattern("", rewrite)), r#"b(x){k = 12} b(y){k = 6} a(z){k = "s"}"#);
 }
 
 #[test]

@@ -186,6 +186,10 @@ fn implementation(
                     #m.tables(&__DRR_TABLES)
                 }
 
+                fn static_tables(&self) -> ::core::option::Option<&'static #krate::__private::Tables> {
+                    ::core::option::Option::Some(&__DRR_TABLES)
+                }
+
                 fn apply(&self, #entry: u32, #m: #machine, #k: &mut [u32], #root: u32) -> bool {
                     #apply
                 }

@@ -255,6 +255,10 @@ impl<'m> Loader<'m> {
             self.functions.len() as u32 - 1
         }))
     }
+
+    fn takes_rewriter(&self, function: u32) -> bool {
+        self.functions[function as usize].0.takes_rewriter
+    }
 }
 
 pub(crate) fn signature(arguments: &[Sort], results: &[Sort]) -> String {

@@ -125,7 +125,8 @@ impl<'m> Translation<'_, 'm> {
             call.operands().map(|argument| self.read(argument)).collect::<Loaded<_>>()?;
         let results = call.results().map(|result| self.bind(result)).collect();
         self.rule.actions.push(Action::Native(NativeCall { function, arguments, results }));
-        self.rule.looks_around |= role == Role::Rewrite || call.operands().any(opens_ir);
+        self.rule.looks_around |=
+            self.loader.takes_rewriter(function) || call.operands().any(opens_ir);
         self.may_break_dominance |= call.results().any(opens_ir);
         Ok(())
     }

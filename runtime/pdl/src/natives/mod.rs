@@ -23,6 +23,8 @@ type Erased = dyn Fn(&mut Machine<'_>, &[Word], &mut [Word]) -> Option<()> + Sen
 pub struct Function {
     pub(crate) arguments: Vec<Sort>,
     pub(crate) results: Vec<Sort>,
+    /// Through that it may read any of the IR.
+    pub(crate) takes_rewriter: bool,
     pub(crate) call: Arc<Erased>,
 }
 
@@ -41,7 +43,7 @@ impl fmt::Display for Role {
 
 /// The functions that loaded patterns may call. Each is a closure, whose types say what it takes and gives.
 ///
-/// | In `pdl` | A constraint takes | A rewrite takes | Either returns |
+/// | In `pdl` | A constraint or expression takes | A rewrite takes | Either returns |
 /// |---|---|---|---|
 /// | `!pdl.operation` | `Op`, `OpId` | `OpId` | `OpId` |
 /// | `!pdl.value` | `Value`, `ValueId` | `ValueId` | `ValueId` |
@@ -59,6 +61,7 @@ impl fmt::Display for Role {
 /// let natives = drr_pdl::Natives::new()
 ///     .constraint("is_odd", |c: Int| c.to_u128() % 2 == 1)
 ///     .constraint("element_type", |ty: Type| ty.is_shaped().then(|| ty.element_type().id()))
+///     .expression("as_attribute", |ty: Type| ty.context().type_attr(ty).id())
 ///     .rewrite("negate", |rw: &mut Rewriter, root: OpId, x: ValueId| {
 ///         let ty = rw.ty(x);
 ///         let negated = rw.build_value(NewOp::named("demo.neg").operands([x]).results([ty]));
@@ -94,6 +97,19 @@ impl Natives {
         mut self,
         name: impl Into<String>,
         function: impl Rewrite<Types>,
+    ) -> Natives {
+        self.functions[Role::Rewrite as usize].insert(name.into(), function.erase());
+        self
+    }
+
+    /// Adds or replaces a function for `pdl.apply_native_rewrite` that only computes from its arguments, as a
+    /// constraint does. Its patterns run faster than with [`rewrite`](Self::rewrite), since the driver knows what it
+    /// can see.
+    #[must_use]
+    pub fn expression<Types>(
+        mut self,
+        name: impl Into<String>,
+        function: impl Constraint<Types>,
     ) -> Natives {
         self.functions[Role::Rewrite as usize].insert(name.into(), function.erase());
         self
@@ -149,7 +165,7 @@ macro_rules! closures {
                     let outcome = call(&self, ($($type::view(machine, words.next()?)?,)*));
                     outcome.store(machine, results)
                 };
-                Function { arguments: vec![$($type::SORT),*], results: Out::sorts(), call: Arc::new(call) }
+                Function { arguments: vec![$($type::SORT),*], results: Out::sorts(), takes_rewriter: false, call: Arc::new(call) }
             }
         }
 
@@ -165,7 +181,6 @@ macro_rules! closures {
                     mut rewriter: Rewriter<'_, '_>,
                     ($($type,)*): ($($type,)*),
                 ) -> Out {
-                    rewriter.allow_retype();
                     function(&mut rewriter, $($type),*)
                 }
                 let call = move |machine: &mut Machine<'_>, words: &[Word], results: &mut [Word]| {
@@ -173,7 +188,7 @@ macro_rules! closures {
                     let arguments = ($($type::detach(machine, words.next()?)?,)*);
                     call(&self, machine.rewriter(), arguments).store(machine, results)
                 };
-                Function { arguments: vec![$($type::SORT),*], results: Out::sorts(), call: Arc::new(call) }
+                Function { arguments: vec![$($type::SORT),*], results: Out::sorts(), takes_rewriter: true, call: Arc::new(call) }
             }
         }
     };

@@ -109,6 +109,7 @@ impl Natives {
                 },
             );
             let function = Function {
+                takes_rewriter: false,
                 // One with a result also gets the number of its pattern.
                 arguments: arguments.iter().copied().chain(result.map(|_| Sort::Attr)).collect(),
                 results: result.into_iter().collect(),
