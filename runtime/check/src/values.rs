@@ -15,6 +15,9 @@ use crate::typing::Typing;
 /// A domain lists every value of a type with at most this many bits.
 const LISTED_BITS: u32 = 8;
 
+/// The significant bits of `bf16`, `f16`, `f32` and `f64`.
+const PRECISIONS: [u32; 4] = [8, 11, 24, 53];
+
 /// For fields that hold lists, which are most often permutations.
 const LISTS: [&[i32]; 9] =
     [&[0, 1], &[1, 0], &[], &[0], &[1], &[0, 1, 2], &[0, 2, 1], &[1, 0, 2], &[1, 2, 0]];
@@ -243,8 +246,9 @@ impl<'c> Values<'c> {
             }
             (4..=6, _) if let Some(kind) = ty.element_type().float_kind() => self.near_tie(kind),
             (6, _) => {
-                let power = 1_u128 << self.rng.u32(..bit_width(ty).unwrap_or(1).clamp(1, 128));
-                [power, power - 1, power.wrapping_neg()][self.rng.usize(..3)]
+                let width = bit_width(ty).unwrap_or(1).clamp(1, 128);
+                let power = 1_u128 << self.rng.u32(..width);
+                [power, power - 1, power.wrapping_neg(), self.past_tie(width)][self.rng.usize(..4)]
             }
             _ => self.rng.u128(..),
         };
@@ -257,6 +261,12 @@ impl<'c> Values<'c> {
         let dropped = self.rng.u32(..kind.width());
         let short = (self.rng.u128(low..=high.max(low)) >> dropped << dropped).max(low);
         short.wrapping_add(self.rng.u128(..3)).wrapping_sub(1)
+    }
+
+    /// A large integer just past halfway between two floats, which rounding twice takes the wrong way.
+    fn past_tie(&mut self, width: u32) -> u128 {
+        let large = 1_u128 << width.saturating_sub(2);
+        large + (large >> PRECISIONS[self.rng.usize(..PRECISIONS.len())]) + 1
     }
 
     /// A constant whose elements differ.

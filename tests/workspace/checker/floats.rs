@@ -22,6 +22,9 @@ drr::rules! {
     rule doubling: MulF(x, 2.0) => AddF(x, x);
     rule reciprocal: DivF(x, Float(c)) if let Some(inverse) = c.exact_inverse() => MulF(x, Float(inverse));
     rule bad_only_for_bf16: FPToSI(SIToFP(x: i16): t) if t.bit_width() >= Some(32) || t.to_string() == "bf16" => x;
+    rule bad_integer_rounded_twice: TruncF(SIToFP(x: i64): f64) { rounding: None }: f32 => SIToFP(x);
+    rule bad_unsigned_rounded_twice: TruncF(UIToFP(x): f32) { rounding: None }: bf16 => UIToFP(x);
+    rule integer_rounded_once: TruncF(SIToFP(x: i32): f64) { rounding: None } => SIToFP(x);
     rule bad_through_float: SIToFP(FPToSI(x)) => x;
 }
 
