@@ -53,8 +53,8 @@ MLIR
 }
 
 echo 'From the packages'
-# What follows builds every package, so cargo need not build them to verify them.
-cargo package --quiet --manifest-path "$root/Cargo.toml" --locked --allow-dirty --no-verify "${published[@]/#/--package=}"
+# What follows builds every published package, so cargo need not build them to verify them.
+cargo package --quiet --manifest-path "$root/Cargo.toml" --locked --allow-dirty --no-verify --workspace
 version=$(cargo pkgid --manifest-path "$root/runtime/Cargo.toml" | sed 's/.*[@#]//')
 mkdir -p packages/.cargo
 echo '[patch.crates-io]' >packages/.cargo/config.toml

@@ -1,0 +1,1 @@
+//! Empty: the example of this package is the test.
