@@ -346,3 +346,22 @@ fn exports_for_the_types_that_are_given() {
     let (succeeded, _, log) = opt(Literal, "--emit pdl --pdl-type int", "");
     assert!(!succeeded && log.contains("invalid type 'int'"), "{log}");
 }
+
+/// `mlir-pdll` writes each nested op so.
+#[test]
+fn explains_which_range_of_operands_fails() {
+    let text = r#"pdl.pattern : benefit(1) {
+      %x = operand
+      %types = types
+      %zero = operation "arith.constant" -> (%types : !pdl.range<type>)
+      %rest = results of %zero
+      %root = operation "arith.subi"(%x, %rest : !pdl.value, !pdl.range<value>) -> (%types : !pdl.range<type>)
+      rewrite %root { replace %root with (%x : !pdl.value) }
+    }"#;
+    let cx = context();
+    let patterns = drr_pdl::Patterns::parse(&cx, &drr_pdl::Natives::standard(), text).unwrap();
+    let module = Module::parse(&cx, PROGRAM).unwrap();
+    let op = module.walk().find(|op| op.name() == "arith.subi").unwrap();
+    let said = Greedy::new(patterns).explain(op).unwrap().to_string();
+    assert!(said.contains("for item 0 of operand group 1 of this op, expected"), "{said}");
+}

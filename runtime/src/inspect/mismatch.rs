@@ -35,12 +35,26 @@ impl<'a> Narrator<'a> {
         self.constants[id.0 as usize].text()
     }
 
+    fn owner(&self, arg: Arg) -> String {
+        match self.op(arg) {
+            Some(op) if arg != Arg::Reg(Reg::ROOT) => format!("the `{}`", op.name()),
+            _ => "this op".to_owned(),
+        }
+    }
+
+    /// Where an item of `list` stands, counted in the whole list if that is a slice of one.
+    fn item(&self, list: Arg, index: Word) -> String {
+        match self.stepper.origin(list) {
+            Some((P::Slice, args)) => self.item(args[0], self.word(args[1]) + index),
+            Some((P::Operands, args)) => format!("operand {index} of {}", self.owner(args[0])),
+            Some((P::Results, args)) => format!("result {index} of {}", self.owner(args[0])),
+            _ => format!("item {index} of {}", self.place(list)),
+        }
+    }
+
     /// Where `arg` stands in the program.
     fn place(&self, arg: Arg) -> String {
-        let owner = |args: &[Arg]| match self.op(args[0]) {
-            Some(op) if args[0] != Arg::Reg(Reg::ROOT) => format!("the `{}`", op.name()),
-            _ => "this op".to_owned(),
-        };
+        let owner = |args: &[Arg]| self.owner(args[0]);
         let Some((primitive, args)) = self.stepper.origin(arg) else {
             let is_root = arg == Arg::Reg(Reg::ROOT);
             return if is_root { "this op" } else { "what the rule gives" }.to_owned();
@@ -48,11 +62,13 @@ impl<'a> Narrator<'a> {
         match primitive {
             P::Operand => format!("operand {} of {}", self.word(args[1]), owner(args)),
             P::Result => format!("result {} of {}", self.word(args[1]), owner(args)),
-            P::Operands | P::OperandGroup | P::OperandSegment => {
-                format!("the operands of {}", owner(args))
+            P::Operands => format!("the operands of {}", owner(args)),
+            P::Results => format!("the results of {}", owner(args)),
+            P::OperandGroup | P::OperandSegment => {
+                format!("operand group {} of {}", self.word(args[1]), owner(args))
             }
-            P::Results | P::ResultGroup | P::ResultSegment => {
-                format!("the results of {}", owner(args))
+            P::ResultGroup | P::ResultSegment => {
+                format!("result group {} of {}", self.word(args[1]), owner(args))
             }
             P::Regions => format!("the regions of {}", owner(args)),
             P::Successors => format!("the successors of {}", owner(args)),
@@ -65,7 +81,7 @@ impl<'a> Narrator<'a> {
             P::ElementOf => format!("the elements of {}", self.place(args[0])),
             P::BoolLike => format!("`i1` in the shape of {}", self.place(args[0])),
             P::Length => format!("the number of {}", self.place(args[0])),
-            P::Item => format!("item {} of {}", self.word(args[1]), self.place(args[0])),
+            P::Item => self.item(args[0], self.word(args[1])),
             P::ItemFromEnd | P::Only => format!("one of {}", self.place(args[0])),
             P::User => "this root, a user of the shared value".to_owned(),
             P::Constant | P::DefiningOp | P::Slice | P::Without => self.place(args[0]),
