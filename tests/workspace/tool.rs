@@ -49,9 +49,41 @@ fn a_tool_of_ones_own_runs_its_rules() {
     assert!(run("--rules ab --rules=bc").1.contains("demo.c"));
     assert!(run("--rules ab --rules bc --walk").1.contains("demo.b"));
     assert!(run("--rules ac").2.contains("[possible values: ab, bc, ba]"));
+    assert!(failure(&["--rules", "ab"], b"").contains("this tool has no named rule sets"));
     let errors = run("--rules ab --rules ba").2;
     assert!(errors.starts_with("<stdin>:2:3: error: the rules did not settle"), "{errors}");
     assert_eq!(run("--version"), (true, "my-opt 9.9\n".to_owned(), String::new()));
+}
+
+#[test]
+fn an_invalid_result_names_the_rules_that_fired() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("patterns.mlir");
+    let skip = |op: &str| {
+        format!(
+            r#"pdl.pattern @skip_{op} : benefit(1) {{
+                 %x = operand
+                 %type = type
+                 %root = operation "arith.{op}"(%x : !pdl.value) -> (%type : !pdl.type)
+                 rewrite %root {{ replace %root with (%x : !pdl.value) }}
+               }}"#
+        )
+    };
+    std::fs::write(&path, ["extsi", "extui", "trunci"].map(skip).concat()).unwrap();
+    let with = |second: &str| {
+        let program = format!(
+            "func.func @f(%x: i8) -> i32 {{
+               %0 = arith.extui %x : i8 to i16
+               %1 = arith.{second} %0 : i16 to i32
+               return %1 : i32
+             }}"
+        );
+        failure(&["--pdl", path.to_str().unwrap()], program.as_bytes())
+    };
+    let errors = with("extui");
+    assert!(errors.starts_with("<stdin>:4:16: error: after rewriting, 'func.return'"), "{errors}");
+    assert!(errors.contains("; `skip_extui` may have changed a value's type"), "{errors}");
+    assert!(with("extsi").contains("; one of `skip_extsi`, `skip_extui` may have"));
 }
 
 #[test]

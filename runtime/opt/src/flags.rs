@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PossibleValuesParser, ValueParser};
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
 
 use crate::Tool;
@@ -106,7 +106,12 @@ impl Flags {
     }
 
     pub fn read(tool: &Tool, args: impl Iterator<Item = OsString>) -> Result<Flags, clap::Error> {
-        let sets = PossibleValuesParser::new(tool.sets.iter().map(|(name, _)| *name));
+        let sets = if tool.sets.is_empty() {
+            let none = "this tool has no named rule sets; use --canonicalize or --pdl";
+            ValueParser::new(move |_: &str| Err::<String, _>(none))
+        } else {
+            PossibleValuesParser::new(tool.sets.iter().map(|(name, _)| *name)).into()
+        };
         let command = Flags::command().name(tool.name).version(tool.version).no_binary_name(true);
         let command = command.mut_arg("rules", |rules| rules.value_parser(sets));
 

@@ -1,5 +1,6 @@
 //! One run: read, rewrite, verify, print.
 
+use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
 
 use drr::inspect::Position;
@@ -110,10 +111,29 @@ fn process(
     if let Some(Err(error)) = report.changed().then(|| module.verify()) {
         let position = module.op(error.op()).ok().and_then(|op| Position::of(op.location()));
         let offset = position.and_then(|position| offset_in(source, &position));
-        let message = format!("after rewriting, {}", error.message());
+        let message = format!("after rewriting, {}{}", error.message(), suspects(&report));
         return Err(vec![source.diagnostic(Severity::Error, offset.unwrap_or(0), message)]);
     }
     Ok(module)
+}
+
+/// Names the rules that may have left the IR invalid. Only one that may change types can, and a later rewrite may mend
+/// that, so the driver cannot blame any single rewrite.
+fn suspects(report: &drr::Report) -> String {
+    const MOST_NAMED: usize = 5;
+    let fired = report.rules().filter(|(_, count)| *count > 0).map(|(name, _)| name);
+    let names = BTreeSet::from_iter(fired);
+    let quoted = names.iter().take(MOST_NAMED).map(|name| format!("`{}`", name.escape_debug()));
+    let listed = quoted.collect::<Vec<_>>().join(", ");
+    let culprit = match names.len() {
+        0 => return String::new(),
+        1 => listed,
+        2..=MOST_NAMED => format!("one of {listed}"),
+        all => format!("one of {listed} and {} more", all - MOST_NAMED),
+    };
+    format!(
+        "; {culprit} may have changed a value's type. --trace shows each rewrite, and --max-rewrites N stops after the Nth"
+    )
 }
 
 /// The error at its place if that is in `source`, and otherwise at the start.
