@@ -22,6 +22,7 @@ pub(crate) struct Layout {
 
 impl Layout {
     /// `None` unless the elements of `ty` are numbers.
+    #[inline]
     pub fn of(ty: Type<'_>) -> Option<Self> {
         let element = ty.element_type();
         let scalar =
@@ -30,6 +31,7 @@ impl Layout {
         Some(Self { scalar, width, complex: element != scalar })
     }
 
+    #[inline]
     pub fn scalar_bytes(self) -> usize {
         self.width.div_ceil(8).max(1) as usize
     }
@@ -45,8 +47,16 @@ impl Layout {
     }
 }
 
-fn low_bits(bytes: &[u8]) -> u128 {
-    bytes.iter().take(16).rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte))
+/// The low 128 bits of a stored number.
+#[inline]
+pub(crate) fn low_bits(bytes: &[u8]) -> u128 {
+    match *bytes {
+        [a] => a.into(),
+        [a, b] => u16::from_le_bytes([a, b]).into(),
+        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+        _ if let Ok(word) = bytes.try_into() => u64::from_le_bytes(word).into(),
+        _ => bytes.iter().take(16).rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte)),
+    }
 }
 
 /// A number for each element of a statically shaped type. A splat, whose elements are all equal, is stored once.

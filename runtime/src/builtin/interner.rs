@@ -23,7 +23,9 @@ struct Slot {
     index: u32,
 }
 
-fn spread(hash: u32) -> u64 {
+/// A short hash as a table wants it, with bits at both ends.
+#[inline]
+pub(crate) fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 

@@ -26,7 +26,8 @@ pub use location::{FileRange, Location};
 pub use types::{DYNAMIC, FunctionType, Signedness, Type, TypeKind};
 
 pub(crate) use {
-    dense::Layout,
+    dense::{Layout, low_bits},
+    interner::spread,
     number::{encode_integer, integer_width},
     storage::{AttrData, Extent, Item, OpaqueData, Storage, TypeData},
 };

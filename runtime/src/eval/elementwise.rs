@@ -1,11 +1,11 @@
 //! Applying a function of single elements to scalars, splats and dense constants.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-use super::{Datum, Fault, Outcome};
-use crate::builtin::DenseElements;
+use super::columns::{Column, Source};
+use super::{Data, Datum, Fault, Outcome};
 use crate::def::support::Subject;
-use crate::{Attribute, Float, Int, Op, Type};
+use crate::{Float, Int, Op};
 
 /// One element of a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,14 +30,12 @@ pub trait Lane: Sized {
 /// What a function of elements returns: an `Int`, `Float`, `bool` or `Scalar`, a pair of those for two results, or
 /// either in a `Result` with a [`Fault`].
 pub trait Lanes {
-    /// One element for each result.
+    /// Gives `put` one element for each result.
     ///
     /// # Errors
     /// If the function gave a fault.
-    fn into_elements(self) -> Result<Elements, Fault>;
+    fn put_elements(self, put: &mut impl FnMut(Scalar)) -> Result<(), Fault>;
 }
-
-type Elements = SmallVec<[Scalar; 2]>;
 
 macro_rules! lanes {
     ($($ty:ty: $pattern:pat => $value:expr, $wrap:expr;)*) => {$(
@@ -54,8 +52,9 @@ macro_rules! lanes {
 
         impl Lanes for $ty {
             #[inline]
-            fn into_elements(self) -> Result<Elements, Fault> {
-                Ok(smallvec![$wrap(self)])
+            fn put_elements(self, put: &mut impl FnMut(Scalar)) -> Result<(), Fault> {
+                put($wrap(self));
+                Ok(())
             }
         }
     )*};
@@ -76,15 +75,17 @@ impl<T: Lane> Lane for Option<T> {
 }
 
 impl<A: Lanes, B: Lanes> Lanes for (A, B) {
-    fn into_elements(self) -> Result<Elements, Fault> {
-        Ok(self.0.into_elements()?.into_iter().chain(self.1.into_elements()?).collect())
+    #[inline]
+    fn put_elements(self, put: &mut impl FnMut(Scalar)) -> Result<(), Fault> {
+        self.0.put_elements(put)?;
+        self.1.put_elements(put)
     }
 }
 
 impl<T: Lanes> Lanes for Result<T, Fault> {
     #[inline]
-    fn into_elements(self) -> Result<Elements, Fault> {
-        self?.into_elements()
+    fn put_elements(self, put: &mut impl FnMut(Scalar)) -> Result<(), Fault> {
+        self?.put_elements(put)
     }
 }
 
@@ -115,9 +116,14 @@ macro_rules! evaluators {
         #[diagnostic::do_not_recommend]
         impl<'a, V: Into<Op<'a>>, $($L: Lane,)* R: Lanes, F: Fn($($L),*) -> R> Evaluator<'a, V, ($($L,)*)> for F {
             fn evaluate(self, op: V, inputs: &[Datum<'a>]) -> Outcome<'a> {
-                map(op.into(), inputs, &|elements| {
-                    let &[$($lane),*] = elements else { return Err(Fault::Unknown) };
-                    self($($L::from_element($lane)?),*).into_elements()
+                map(op.into(), inputs, &|sources, _index, columns| {
+                    let [$($lane),*] = sources else { return Err(Fault::Unknown) };
+                    let mut columns = columns.iter_mut();
+                    self($($L::from_element($lane.get(_index))?),*).put_elements(&mut |element| {
+                        if let Some(column) = columns.next() {
+                            column.push(element);
+                        }
+                    })
                 })
             }
         }
@@ -139,107 +145,43 @@ macro_rules! evaluators {
 
 evaluators!(() (A a) (A a, B b) (A a, B b, C c) (A a, B b, C c, D d));
 
-/// Where the elements of one operand come from.
-enum Source<'a> {
-    Same(Option<Scalar>),
-    Each(DenseElements<'a>),
-}
-
-fn scalar(attr: Attribute<'_>) -> Option<Scalar> {
-    attr.as_int().map(Scalar::Int).or_else(|| attr.as_float().map(Scalar::Float))
-}
-
-impl<'a> Source<'a> {
-    fn new(datum: Datum<'a>) -> Option<Source<'a>> {
-        let Datum::Constant(attr) = datum else { return Some(Source::Same(None)) };
-        scalar(attr)
-            .map(|value| Source::Same(Some(value)))
-            .or_else(|| attr.as_dense().map(Source::Each))
-    }
-
-    fn elements(&self) -> Option<Box<dyn Iterator<Item = Option<Scalar>> + 'a>> {
-        Some(match *self {
-            Source::Same(element) => Box::new(std::iter::repeat(element)),
-            Source::Each(dense) => match dense.ints() {
-                Some(ints) => Box::new(ints.map(Scalar::Int).map(Some)),
-                None => Box::new(dense.floats()?.map(Scalar::Float).map(Some)),
-            },
-        })
-    }
-}
-
-type Function<'f> = &'f dyn Fn(&[Option<Scalar>]) -> Result<Elements, Fault>;
+/// Adds to each column what the sources give at an index.
+type Function<'f> = &'f dyn Fn(&[Source<'_>], usize, &mut [Column<'_>]) -> Result<(), Fault>;
 
 fn map<'a>(op: Op<'a>, inputs: &[Datum<'a>], function: Function<'_>) -> Outcome<'a> {
-    let sources: SmallVec<[Source<'a>; 3]> = inputs
-        .iter()
-        .map(|datum| Source::new(*datum))
-        .collect::<Option<_>>()
-        .ok_or(Fault::Unknown)?;
-    let same = |source: &Source<'_>| {
-        if let Source::Same(element) = *source { Some(element) } else { None }
-    };
-    let columns = match sources.iter().map(same).collect::<Option<SmallVec<[_; 3]>>>() {
-        Some(elements) => {
-            let results = function(&elements)?;
-            return op
-                .results()
-                .zip(results)
-                .map(|(result, element)| constant(result.ty(), &[element]))
-                .collect();
+    let (mut sources, mut shape, mut count) = (SmallVec::<[Source<'a>; 3]>::new(), None, 1);
+    for &datum in inputs {
+        if let Some(source) = Source::same(datum) {
+            sources.push(source);
+            continue;
         }
-        None => map_each(op, &sources, function)?,
-    };
-    op.results().zip(columns).map(|(result, column)| constant(result.ty(), &column)).collect()
-}
-
-/// All the elements of each result.
-fn map_each(
-    op: Op<'_>,
-    sources: &[Source<'_>],
-    function: Function<'_>,
-) -> Result<Vec<Vec<Scalar>>, Fault> {
-    let mut dense = sources
-        .iter()
-        .filter_map(|source| if let Source::Each(dense) = source { Some(*dense) } else { None });
-    let first = dense.next().ok_or(Fault::Unknown)?;
-    if dense.any(|other| other.shape() != first.shape()) {
-        return Err(Fault::Unknown);
+        let dense = datum.constant().and_then(|attr| attr.as_dense()).ok_or(Fault::Unknown)?;
+        if shape.replace(dense.shape()).is_some_and(|other| other != dense.shape()) {
+            return Err(Fault::Unknown);
+        }
+        sources.push(Source::each(dense).ok_or(Fault::Unknown)?);
+        count = dense.raw_bytes().len() / dense.layout().element_bytes();
     }
-    let mut streams =
-        sources.iter().map(Source::elements).collect::<Option<Vec<_>>>().ok_or(Fault::Unknown)?;
-    let (mut columns, mut poisoned, mut unknown) = (vec![Vec::new(); op.results().len()], 0, false);
-    for _ in 0..first.len() {
-        let elements: SmallVec<[_; 3]> = streams.iter_mut().filter_map(Iterator::next).collect();
-        match function(&elements) {
-            Ok(results) => {
-                columns.iter_mut().zip(results).for_each(|(column, element)| column.push(element))
-            }
+    let mut columns = SmallVec::<[Column<'a>; 2]>::new();
+    for result in op.results() {
+        columns.push(Column::new(result.ty(), count));
+    }
+
+    let (mut poisoned, mut unknown) = (0, false);
+    for index in 0..count {
+        match function(&sources, index, &mut columns) {
+            Ok(()) => {}
             Err(Fault::Undefined) => return Err(Fault::Undefined),
             Err(Fault::Poison) => poisoned += 1,
             Err(Fault::Unknown) => unknown = true,
         }
     }
-    match poisoned {
-        0 if !unknown => Ok(columns),
-        _ if poisoned == first.len() => Err(Fault::Poison),
-        _ => Err(Fault::Unknown),
+    if poisoned > 0 || unknown {
+        return Err(if poisoned == count { Fault::Poison } else { Fault::Unknown });
     }
-}
-
-/// A constant from one element or from all.
-fn constant<'a>(ty: Type<'a>, elements: &[Scalar]) -> Result<Datum<'a>, Fault> {
-    let cx = ty.context();
-    let attr = match *elements {
-        [Scalar::Int(value)] => cx.int_attr(ty, value),
-        [Scalar::Float(value)] => cx.float_attr(ty, value),
-        [Scalar::Float(_), ..] => cx.dense_floats(
-            ty,
-            elements.iter().flat_map(|&element| Float::from_element(Some(element))),
-        ),
-        _ => {
-            cx.dense_ints(ty, elements.iter().flat_map(|&element| Int::from_element(Some(element))))
-        }
-    };
-    attr.map(Datum::Constant).ok_or(Fault::Unknown)
+    let mut results = Data::new();
+    for column in &columns {
+        results.push(Datum::Constant(column.finish().ok_or(Fault::Unknown)?));
+    }
+    Ok(results)
 }

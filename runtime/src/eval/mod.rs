@@ -6,6 +6,7 @@
 //!   an `Op`. It returns [`Lanes`]. It is applied to scalars, once to splats, and to each element of dense constants.
 //! - **Of whole values**: `fn(op: Concat<'a>, inputs: &[Datum<'a>]) -> Outcome<'a>`.
 
+mod columns;
 mod elementwise;
 
 use smallvec::{SmallVec, smallvec};
