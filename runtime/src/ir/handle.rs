@@ -6,7 +6,7 @@ use super::{Arena, Block, IrError, Ix, Module, Op, Region, Slot, Value};
 pub(crate) struct Handle {
     stamp: u32,
     pub(crate) slot: Slot,
-    index: u32,
+    pub(crate) index: u32,
     generation: u32,
 }
 

@@ -1,13 +1,16 @@
 //! Where each piece of a module stands in the text that it was read from.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::SyntaxError;
 use crate::verify::{Problem, VerifyError};
 use crate::{BlockId, Module, OpId, ValueId};
 
 /// A stretch of text, in bytes. [`SourceFile::position`](super::SourceFile::position) gives lines and columns.
-pub type Span = std::ops::Range<usize>;
+pub type Span = Range<usize>;
 
 /// Something that text defines and may refer to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -33,7 +36,7 @@ pub struct Record {
     /// Where it is defined.
     pub definition: Span,
     /// Where it is used, in the order of the text.
-    pub uses: Vec<Span>,
+    pub uses: SmallVec<[Span; 1]>,
 }
 
 /// Where the parts of one op stand.
@@ -47,7 +50,7 @@ pub struct OpSource {
     /// All of it, from its first result to its location.
     pub whole: Span,
     /// Each name for its results, with the index of the first result that it stands for.
-    pub result_groups: Vec<(usize, Span)>,
+    pub result_groups: SmallVec<[(usize, Span); 1]>,
 }
 
 /// Every definition and use in a module's text, from [`SourceFile::parse_indexed`](super::SourceFile::parse_indexed).
@@ -66,13 +69,64 @@ pub struct OpSource {
 #[derive(Clone, Debug, Default)]
 pub struct SourceIndex {
     records: Vec<Record>,
-    record_of: FxHashMap<Entity, usize>,
+    record_of: Positions,
     /// In the order of the text.
     ops: Vec<OpSource>,
     /// The position in `ops` of the op around each.
-    parents: Vec<Option<usize>>,
-    /// Every definition and use with its record, in the order of the text.
-    mentions: Vec<(Span, usize)>,
+    parents: Vec<Option<u32>>,
+    /// Every use with the position of its record, in the order of the text.
+    uses: Vec<(ShortSpan, u32)>,
+}
+
+/// The parser refuses text whose offsets would not fit.
+type ShortSpan = Range<u32>;
+
+fn widen(span: &ShortSpan) -> Span {
+    span.start as usize..span.end as usize
+}
+
+/// The position of each entity's record. Only the record can tell a stale or foreign handle from the right one.
+#[derive(Clone, Debug, Default)]
+struct Positions {
+    /// For each arena from the outer one, two cells for each node: an op shares one with its first result.
+    nodes: Vec<Vec<u32>>,
+    aliases: FxHashMap<Entity, u32>,
+}
+
+impl Positions {
+    fn cell(entity: &Entity) -> Option<(usize, usize)> {
+        let (handle, side) = match *entity {
+            Entity::Op(OpId(handle)) => (handle, 1),
+            Entity::Value(ValueId(handle)) | Entity::Block(BlockId(handle)) => (handle, 0),
+            Entity::AttrAlias(_) | Entity::TypeAlias(_) => return None,
+        };
+        Some((
+            handle.slot.0.wrapping_add(1) as usize,
+            (handle.index as usize).saturating_mul(2) | side,
+        ))
+    }
+
+    fn insert(&mut self, entity: &Entity, position: u32) {
+        let Some((arena, cell)) = Self::cell(entity) else {
+            self.aliases.insert(entity.clone(), position);
+            return;
+        };
+        if self.nodes.len() <= arena {
+            self.nodes.resize(arena + 1, Vec::new());
+        }
+        let cells = &mut self.nodes[arena];
+        if cells.len() <= cell {
+            cells.resize((cell + 1).next_multiple_of(32), u32::MAX);
+        }
+        cells[cell] = position;
+    }
+
+    fn get(&self, entity: &Entity) -> Option<u32> {
+        match Self::cell(entity) {
+            Some((arena, cell)) => self.nodes.get(arena)?.get(cell).copied(),
+            None => self.aliases.get(entity).copied(),
+        }
+    }
 }
 
 impl SourceIndex {
@@ -83,15 +137,27 @@ impl SourceIndex {
 
     /// The definition and uses of `entity`.
     pub fn get(&self, entity: &Entity) -> Option<&Record> {
-        Some(&self.records[*self.record_of.get(entity)?])
+        self.records
+            .get(self.record_of.get(entity)? as usize)
+            .filter(|found| found.entity == *entity)
     }
 
     /// What is defined or used at a byte offset.
     pub fn at(&self, offset: usize) -> Option<&Record> {
-        let last =
-            self.mentions.partition_point(|(span, _)| span.start <= offset).checked_sub(1)?;
-        let (span, record) = &self.mentions[last];
-        span.contains(&offset).then(|| &self.records[*record])
+        self.defined_at(offset).or_else(|| {
+            let after = self.uses.partition_point(|(span, _)| span.start as usize <= offset);
+            let (span, record) = &self.uses[after.checked_sub(1)?];
+            widen(span).contains(&offset).then(|| &self.records[*record as usize])
+        })
+    }
+
+    /// Of the results that share a definition, this gives the first.
+    fn defined_at(&self, offset: usize) -> Option<&Record> {
+        let after = self.records.partition_point(|record| record.definition.start <= offset);
+        let start = self.records[after.checked_sub(1)?].definition.start;
+        let first = self.records.partition_point(|record| record.definition.start < start);
+        let named = self.records[first..after].iter().find(|record| !record.definition.is_empty());
+        named.filter(|record| record.definition.contains(&offset))
     }
 
     /// Every op in the text, in order. An op that the text only implies, such as the module around it, is not here.
@@ -107,7 +173,7 @@ impl SourceIndex {
     /// The innermost op whose text holds a byte offset.
     pub fn op_at(&self, offset: usize) -> Option<&OpSource> {
         let last = self.ops.partition_point(|op| op.whole.start <= offset).checked_sub(1);
-        let outwards = std::iter::successors(last, |&inner| self.parents[inner]);
+        let outwards = std::iter::successors(last, |&inner| Some(self.parents[inner]? as usize));
         outwards.map(|index| &self.ops[index]).find(|op| op.whole.contains(&offset))
     }
 
@@ -142,8 +208,9 @@ impl SourceIndex {
 /// What the parser notes down, in any order, to make an index from.
 #[derive(Default)]
 pub(super) struct Recorder {
-    pub definitions: Vec<(Entity, Span)>,
-    pub uses: Vec<(Entity, Span)>,
+    records: Vec<Record>,
+    uses: Vec<(Entity, ShortSpan)>,
+    /// In the order of the text.
     pub ops: Vec<OpSource>,
     /// The symbol references in the ops that are being read, each with the span of each of its parts.
     pub open_references: Vec<(crate::AttrId, Vec<Span>)>,
@@ -151,6 +218,16 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
+    #[inline]
+    pub fn add_definition(&mut self, entity: Entity, definition: Span) {
+        self.records.push(Record { entity, definition, uses: SmallVec::new() });
+    }
+
+    #[inline]
+    pub fn add_use(&mut self, entity: Entity, span: Span) {
+        self.uses.push((entity, span.start as u32..span.end as u32));
+    }
+
     fn resolve_symbols(&mut self, module: &Module) {
         let cx = module.context();
         for (user, reference, spans) in std::mem::take(&mut self.references) {
@@ -169,41 +246,38 @@ impl Recorder {
                     .or_else(|| user.lookup(cx.nested_symbol_ref(name, &[]))),
                 };
                 let Some(symbol) = found else { break };
-                self.uses.push((Entity::Op(symbol.id()), span));
+                self.add_use(Entity::Op(symbol.id()), span);
             }
         }
     }
 
     pub fn finish(mut self, module: &Module) -> SourceIndex {
         self.resolve_symbols(module);
-        self.definitions.sort_by_key(|(_, span)| span.start);
-        self.uses.sort_by_key(|(_, span)| span.start);
-        self.uses.dedup();
-        self.ops.sort_by_key(|op| op.whole.start);
-
-        let mut index = SourceIndex::default();
-        for (entity, definition) in self.definitions {
-            index.record_of.insert(entity.clone(), index.records.len());
-            index.mentions.push((definition.clone(), index.records.len()));
-            index.records.push(Record { entity, definition, uses: Vec::new() });
+        let Self { mut records, uses, ops, .. } = self;
+        records.sort_by_cached_key(|record| record.definition.start as u32);
+        let mut record_of = Positions::default();
+        for (record, position) in records.iter().zip(0..) {
+            record_of.insert(&record.entity, position);
         }
-        for (entity, span) in self.uses {
-            if let Some(&record) = index.record_of.get(&entity) {
-                index.records[record].uses.push(span.clone());
-                index.mentions.push((span, record));
-            }
-        }
-        index.mentions.retain(|(span, _)| !span.is_empty());
-        index.mentions.sort_by_key(|(span, _)| span.start);
-        index.mentions.dedup_by_key(|(span, _)| span.start);
 
-        let mut open: Vec<usize> = Vec::new();
-        for (position, op) in self.ops.iter().enumerate() {
-            while open.pop_if(|outer| self.ops[*outer].whole.end <= op.whole.start).is_some() {}
-            index.parents.push(open.last().copied());
+        let record = |entity| {
+            let found = record_of.get(&entity)?;
+            (records.get(found as usize)?.entity == entity).then_some(found)
+        };
+        let mut uses: Vec<_> =
+            uses.into_iter().filter_map(|(entity, span)| Some((span, record(entity)?))).collect();
+        uses.sort_by_key(|(span, _)| span.start);
+        uses.dedup();
+        for (span, record) in &uses {
+            records[*record as usize].uses.push(widen(span));
+        }
+
+        let (mut parents, mut open) = (Vec::with_capacity(ops.len()), Vec::<u32>::new());
+        for (op, position) in ops.iter().zip(0..) {
+            while open.pop_if(|outer| ops[*outer as usize].whole.end <= op.whole.start).is_some() {}
+            parents.push(open.last().copied());
             open.push(position);
         }
-        index.ops = self.ops;
-        index
+        SourceIndex { records, record_of, ops, parents, uses }
     }
 }

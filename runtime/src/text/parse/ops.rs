@@ -69,8 +69,8 @@ pub struct OpParser<'a> {
     /// An error inside a region, which a hook cannot recover from.
     pub(super) failure: Option<SyntaxError>,
     kinds: FxHashMap<&'a str, (OpKind, Option<&'static OpDef>)>,
-    /// By default dialect and name as written.
-    custom_kinds: FxHashMap<(&'static str, &'a str), (OpKind, &'static OpDef)>,
+    /// By name as written. With each is the default dialect that it was last found in, if that mattered.
+    custom_kinds: FxHashMap<&'a str, (OpKind, &'static OpDef, Option<&'static str>)>,
 }
 
 /// The op being read. It is in its block already, so that regions can be added to it.
@@ -171,6 +171,7 @@ impl<'a> OpParser<'a> {
         let name = self.span_from(name_start);
 
         let op = self.module.add_op(self.slot, kind, Loc::UNKNOWN, block);
+        let source = self.recorder.is_some().then(|| self.begin_record(op, name, start, &groups));
         let draft = &mut self.draft;
         (draft.op, draft.def, draft.line_and_column) = (op, def, (line, column));
         draft.named_results = groups.iter().map(|group| group.count as usize).sum();
@@ -187,8 +188,8 @@ impl<'a> OpParser<'a> {
         let place = self.trailing_location()?.unwrap_or(Place::Source(line, column));
         self.set_place(op, place);
         self.bind_results(op, &groups)?;
-        if self.recorder.is_some() {
-            self.record_op(op, name, start, &groups, references);
+        if let Some(source) = source {
+            self.end_record(source, references);
         }
         Ok(())
     }
@@ -220,24 +221,32 @@ impl<'a> OpParser<'a> {
         Ok(())
     }
 
-    fn record_op(
+    /// Notes an op ahead of those inside it, and returns its position among the recorded ops.
+    fn begin_record(
         &mut self,
         op: Ix,
         name: Span,
         start: usize,
         groups: &[ResultGroup<'_>],
-        references: usize,
-    ) {
-        let (op, whole) = (OpId(self.arena().handle(op)), self.span_from(start));
-        self.record_definition(name.clone(), || Entity::Op(op));
-        let Some(recorder) = &mut self.recorder else { return };
-        let firsts = groups
-            .iter()
-            .scan(0, |next, group| Some(std::mem::replace(next, *next + group.count as usize)));
-        let result_groups = firsts
-            .zip(groups.iter().map(|group| group.start..group.start + group.name.len()))
-            .collect();
+    ) -> usize {
+        let (op, whole) = (OpId(self.arena().handle(op)), start..name.end);
+        let Some(recorder) = &mut self.recorder else { return 0 };
+        let (mut result_groups, mut first) = (SmallVec::new(), 0);
+        for group in groups {
+            result_groups.push((first, group.start..group.start + group.name.len()));
+            first += group.count as usize;
+        }
         recorder.ops.push(OpSource { op, name, whole, result_groups });
+        recorder.ops.len() - 1
+    }
+
+    fn end_record(&mut self, position: usize, references: usize) {
+        let end = self.cursor.last_end;
+        let Some(recorder) = &mut self.recorder else { return };
+        let source = &mut recorder.ops[position];
+        source.whole.end = end;
+        let (op, name) = (source.op, source.name.clone());
+        recorder.add_definition(Entity::Op(op), name);
         let own = recorder.open_references.drain(references..);
         recorder.references.extend(own.map(|(reference, spans)| (op, reference, spans)));
     }
@@ -275,20 +284,23 @@ impl<'a> OpParser<'a> {
     fn custom_name(&mut self) -> Result<(OpKind, Option<&'static OpDef>)> {
         let start = self.position();
         let name = self.keyword().map_err(|_| self.expected("an operation"))?;
-        if let Some(&(kind, def)) = self.custom_kinds.get(&(self.default_dialect, name)) {
+        if let Some(&(kind, def, within)) = self.custom_kinds.get(name)
+            && within.is_none_or(|dialect| dialect == self.default_dialect)
+        {
             return Ok((kind, Some(def)));
         }
         let registry = self.cx.registry();
         let declared =
             |name: &str| registry.find(name).and_then(|kind| Some((kind, registry.def(kind)?)));
-        let in_dialect = |dialect: &str| declared(&format!("{dialect}.{name}"));
+        let in_dialect = |dialect: &str| declared(&[dialect, ".", name].concat());
         let found = declared(name)
             .or_else(|| in_dialect(self.default_dialect))
             .or_else(|| in_dialect("builtin"));
         let advice = "print the input in generic form (mlir-opt --mlir-print-op-generic)";
         let message = match (found, name.split_once('.')) {
             (Some((kind, def)), _) if def.syntax.parse.is_some() => {
-                self.custom_kinds.insert((self.default_dialect, name), (kind, def));
+                let within = (def.name != name).then_some(self.default_dialect);
+                self.custom_kinds.insert(name, (kind, def, within));
                 return Ok((kind, Some(def)));
             }
             (Some(_), _) => format!("'{name}' has no custom form; {advice}"),

@@ -162,8 +162,13 @@ impl<'a> Parser<'a> {
             [first, ..] if starts_word(*first) => !continues_word(byte),
             _ => true,
         };
-        rest.starts_with(token.as_bytes())
-            && rest.get(token.len()).is_none_or(|&byte| follows(byte))
+        // A format's tokens are not known when this is compiled, and most are not worth a call to compare.
+        let starts = match token.as_bytes() {
+            [only] => rest.first() == Some(only),
+            [first, ..] if rest.first() != Some(first) => false,
+            token => rest.starts_with(token),
+        };
+        starts && rest.get(token.len()).is_none_or(|&byte| follows(byte))
     }
 
     /// Reads `token` if it comes next.
@@ -272,14 +277,14 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn record_definition(&mut self, span: Span, entity: impl FnOnce() -> Entity) {
         if let Some(recorder) = &mut self.recorder {
-            recorder.definitions.push((entity(), span));
+            recorder.add_definition(entity(), span);
         }
     }
 
     #[inline]
     pub(super) fn record_use(&mut self, span: Span, entity: impl FnOnce() -> Entity) {
         if let Some(recorder) = &mut self.recorder {
-            recorder.uses.push((entity(), span));
+            recorder.add_use(entity(), span);
         }
     }
 }

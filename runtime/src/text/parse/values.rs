@@ -1,11 +1,14 @@
 //! The names of values: defining them, using them, and using them before they are defined.
 
-use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::{OpParser, Result};
+use crate::builtin::spread;
 use crate::ir::{Ix, kinds};
 use crate::text::{Entity, Span, SyntaxError};
 use crate::{TypeId, ValueId};
@@ -45,21 +48,50 @@ struct Awaited {
 /// The names inside one isolated op.
 #[derive(Default)]
 pub(super) struct Scope<'a> {
-    bound: FxHashMap<&'a str, Binding>,
-    /// The names in `bound`, in order, so that those of a region can be dropped at its end.
-    order: Vec<&'a str>,
+    /// In order, so that those of a region can be dropped at its end.
+    bound: Vec<(&'a str, Binding)>,
+    /// The hash of each name and its position in `bound`. Growing the table reads no name again.
+    table: HashTable<(u32, u32)>,
     awaited: FxHashMap<&'a str, FxHashMap<u32, Awaited>>,
 }
 
-impl Scope<'_> {
+#[inline]
+fn hash(name: &str) -> u32 {
+    FxBuildHasher.hash_one(name) as u32
+}
+
+impl<'a> Scope<'a> {
     pub fn mark(&self) -> usize {
-        self.order.len()
+        self.bound.len()
     }
 
     pub fn forget_since(&mut self, mark: usize) {
-        for name in self.order.drain(mark..) {
-            self.bound.remove(name);
+        for ((name, _), position) in self.bound.drain(mark..).zip(mark as u32..) {
+            if let Ok(entry) = self.table.find_entry(spread(hash(name)), |slot| slot.1 == position)
+            {
+                entry.remove();
+            }
         }
+    }
+
+    #[inline]
+    fn get(&self, name: &str) -> Option<Binding> {
+        let slot =
+            self.table.find(spread(hash(name)), |slot| self.bound[slot.1 as usize].0 == name)?;
+        Some(self.bound[slot.1 as usize].1)
+    }
+
+    /// Binds `name`, or else gives what it is bound to already.
+    #[inline]
+    fn insert(&mut self, name: &'a str, binding: Binding) -> Result<(), Binding> {
+        let hash = hash(name);
+        let same = |slot: &(u32, u32)| slot.0 == hash && self.bound[slot.1 as usize].0 == name;
+        match self.table.entry(spread(hash), same, |slot| spread(slot.0)) {
+            Entry::Occupied(entry) => return Err(self.bound[entry.get().1 as usize].1),
+            Entry::Vacant(entry) => entry.insert((hash, self.bound.len() as u32)),
+        };
+        self.bound.push((name, binding));
+        Ok(())
     }
 }
 
@@ -96,7 +128,7 @@ impl<'a> OpParser<'a> {
     /// The value that `operand` names, which is used as a `ty`.
     #[inline]
     pub(super) fn resolve(&mut self, operand: Operand<'a>, ty: TypeId) -> Result<Ix> {
-        let Some(&binding) = self.scope.bound.get(operand.name) else {
+        let Some(binding) = self.scope.get(operand.name) else {
             return self.await_value(operand, ty);
         };
         if operand.index >= binding.count {
@@ -141,15 +173,10 @@ impl<'a> OpParser<'a> {
     #[inline]
     pub(super) fn bind(&mut self, name: &'a str, binding: Binding) -> Result<()> {
         let start = binding.start as usize;
-        match self.scope.bound.entry(name) {
-            Entry::Vacant(entry) => entry.insert(binding),
-            Entry::Occupied(entry) => {
-                let error =
-                    SyntaxError::new(start, format_args!("redefinition of SSA value '{name}'"));
-                return Err(error.with_note(entry.get().start as usize, "previously defined here"));
-            }
-        };
-        self.scope.order.push(name);
+        if let Err(earlier) = self.scope.insert(name, binding) {
+            let error = SyntaxError::new(start, format_args!("redefinition of SSA value '{name}'"));
+            return Err(error.with_note(earlier.start as usize, "previously defined here"));
+        }
         if self.recorder.is_some() {
             for index in 0..binding.count {
                 let value = ValueId(self.arena().handle(self.value_of(binding, index)));
@@ -200,22 +227,20 @@ impl<'a> OpParser<'a> {
         if let Some((start, name)) = uses.min() {
             let error =
                 SyntaxError::new(start, format_args!("use of undeclared SSA value '{name}'"));
-            return Err(
-                match self.outer_scopes.iter().rev().find_map(|scope| scope.bound.get(name)) {
-                    Some(outer) => error.with_note(
-                        outer.start as usize,
-                        "defined here, outside an op that is isolated from above",
-                    ),
-                    None => error,
-                },
-            );
+            return Err(match self.outer_scopes.iter().rev().find_map(|scope| scope.get(name)) {
+                Some(outer) => error.with_note(
+                    outer.start as usize,
+                    "defined here, outside an op that is isolated from above",
+                ),
+                None => error,
+            });
         }
         let mut done =
             std::mem::replace(&mut self.scope, self.outer_scopes.pop().unwrap_or_default());
         // Clearing costs as much as the table's capacity, so one that has become too large is not used again.
-        if done.bound.capacity() <= 8 * done.bound.len() + 256 {
+        if done.table.capacity() <= 8 * done.bound.len() + 256 {
             done.bound.clear();
-            done.order.clear();
+            done.table.clear();
             self.spare_scopes.push(done);
         }
         Ok(())
