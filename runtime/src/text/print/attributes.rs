@@ -1,7 +1,7 @@
 //! Attributes and locations.
 
 use super::Printer;
-use super::printer::Mode;
+use super::printer::{Mode, stands_for_itself};
 use crate::builtin::{AttrData, Item};
 use crate::text::with_stack;
 use crate::{AttrId, AttrKind, Attribute, Location, TypeId};
@@ -43,7 +43,14 @@ impl Printer<'_> {
     }
 
     fn string_attr(&mut self, attr: Attribute<'_>) {
-        self.string(attr.as_bytes().unwrap_or_default());
+        match attr.as_str() {
+            Some(text) if text.bytes().all(stands_for_itself) => {
+                self.text("\"");
+                self.text(text);
+                self.text("\"");
+            }
+            _ => self.string(attr.as_bytes().unwrap_or_default()),
+        }
     }
 
     pub(super) fn attribute_in_full(&mut self, attr: Attribute<'_>, typed: Typed) {
@@ -174,7 +181,10 @@ impl Printer<'_> {
             Some(Location::Unknown) => self.text("unknown"),
             Some(Location::File(range)) => {
                 self.string_attr(range.file);
-                self.display(format_args!(":{}:{}", range.line, range.column));
+                for number in [range.line, range.column] {
+                    self.text(":");
+                    self.integer(number);
+                }
                 if range.end_line != range.line {
                     self.display(format_args!(" to {}:{}", range.end_line, range.end_column));
                 } else if range.end_column != range.column {

@@ -136,8 +136,9 @@ display_alone! {
 impl Printer<'_> {
     fn alias_definitions(&mut self, late: bool) {
         let Mode::File(aliases) = self.mode else { return };
-        for alias in aliases.definitions().filter(|alias| alias.late == late) {
-            self.text(&alias.name);
+        for alias in aliases.definitions(late) {
+            self.flush_if_full();
+            self.text(alias.name);
             self.text(" = ");
             match alias.item {
                 Item::Type(ty) => self.type_in_full(self.cx.ty(ty)),
@@ -146,7 +147,7 @@ impl Printer<'_> {
                 }
             }
             self.text("\n");
-            for synonym in &alias.synonyms {
+            for synonym in alias.synonyms {
                 self.display(format_args!("{synonym} = {}\n", alias.name));
             }
         }

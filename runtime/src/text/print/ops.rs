@@ -98,7 +98,9 @@ impl<'a> OpPrinter<'a> {
         if let (Mode::Survey(survey), Some(location)) = (&mut self.printer.mode, location) {
             survey.visit(op.context(), Item::Attr(location.id()), true);
         }
-        self.results(op);
+        if !self.is_surveying() {
+            self.results(op);
+        }
         let outer = self.inner_dialect;
         match op.def() {
             // A custom form has no place for properties that are not declared.
@@ -107,28 +109,30 @@ impl<'a> OpPrinter<'a> {
                     && op.arena.other_properties(op.ix).is_none()
                     && crate::verify::check_op(op).is_ok() =>
             {
-                let short = def.name.split_once('.').filter(|&(dialect, rest)| {
-                    dialect == self.default_dialect && !rest.contains('.')
-                });
-                self.text(short.map_or(def.name, |(_, rest)| rest));
+                let rest = def
+                    .name
+                    .strip_prefix(self.default_dialect)
+                    .and_then(|rest| rest.strip_prefix('.'));
+                self.text(rest.filter(|rest| !rest.contains('.')).unwrap_or(def.name));
                 self.inner_dialect = def.syntax.default_dialect;
                 print(self, op);
             }
             _ => {
                 self.inner_dialect = "";
-                if matches!(self.mode, Mode::Survey(_)) {
-                    self.survey_generic(op)
-                } else {
-                    self.generic_form(op)
-                }
+                if self.is_surveying() { self.survey_generic(op) } else { self.generic_form(op) }
             }
         }
         self.inner_dialect = outer;
-        if let Some(location) = location.filter(|_| !matches!(self.mode, Mode::Survey(_))) {
+        if let Some(location) = location.filter(|_| !self.is_surveying()) {
             self.text(" loc(");
             self.location(location);
             self.text(")");
         }
+    }
+
+    #[inline]
+    fn is_surveying(&self) -> bool {
+        matches!(self.mode, Mode::Survey(_))
     }
 
     #[inline]
@@ -151,9 +155,13 @@ impl<'a> OpPrinter<'a> {
     fn survey_generic(&mut self, op: Op<'_>) {
         op.regions().for_each(|region| self.region(region, RegionStyle::FULL));
         op.operands().chain(op.results()).for_each(|value| self.ty(value.ty()));
-        let mut entries = properties(op);
-        entries.extend(entries_of(op.attributes()));
-        self.dictionary("", entries, &[]);
+        let has_entries =
+            op.def().is_none() || op.attributes().is_some() || op.arena.extra(op.ix).is_some();
+        match op.field(0) {
+            _ if has_entries => self.all_attributes("", op, &[]),
+            Some(only) => self.attribute(only),
+            None => {}
+        }
         if let Some(lone) = op
             .def()
             .is_none()
@@ -246,7 +254,9 @@ impl<'a> OpPrinter<'a> {
     /// Writes the name of a value.
     #[inline]
     pub fn operand(&mut self, value: Value<'_>) {
-        self.names.write(&mut self.printer, value);
+        if !self.is_surveying() {
+            self.names.write(&mut self.printer, value);
+        }
     }
 
     /// Writes the names of values with commas between.

@@ -36,9 +36,15 @@ impl Mode<'_> {
 
 const HEX_DIGITS: &[u8; 16] = b"0123456789ABCDEF";
 
+/// Whether a string can hold `byte` without an escape.
+pub(super) fn stands_for_itself(byte: u8) -> bool {
+    matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\'
+}
+
 impl<'a> Printer<'a> {
     pub(super) fn new(cx: &'a Context, sink: Option<&'a mut dyn Write>, mode: Mode<'a>) -> Self {
-        Self { cx, buffer: String::new(), sink, status: Ok(()), mode }
+        let capacity = if matches!(mode, Mode::Alone { .. }) { 0 } else { 1000 };
+        Self { cx, buffer: String::with_capacity(capacity), sink, status: Ok(()), mode }
     }
 
     /// The context of what is printed.
@@ -71,6 +77,15 @@ impl<'a> Printer<'a> {
         self.buffer.push_str(text);
     }
 
+    /// As [`text`](Self::text), for what is often one character, which is not worth a call to copy.
+    #[inline(always)]
+    pub(crate) fn short_text(&mut self, text: &str) {
+        match *text.as_bytes() {
+            [byte @ 0..0x80] => self.buffer.push(byte.into()),
+            _ => self.text(text),
+        }
+    }
+
     /// Writes anything as `Display` does. Types and attributes have methods of their own, which use aliases.
     pub fn display(&mut self, value: impl fmt::Display) {
         self.status = self.status.and(write!(self.buffer, "{value}"));
@@ -80,7 +95,7 @@ impl<'a> Printer<'a> {
     #[inline]
     pub fn integer(&mut self, value: impl Into<i128>) {
         let (value, mut digits) = (value.into(), itoa::Buffer::new());
-        self.text(if let Ok(small) = i64::try_from(value) {
+        self.short_text(if let Ok(small) = i64::try_from(value) {
             digits.format(small)
         } else {
             digits.format(value)
@@ -106,7 +121,7 @@ impl<'a> Printer<'a> {
         for &byte in text.as_ref() {
             match byte {
                 b'\\' => self.text("\\\\"),
-                b' '..=b'~' if byte != b'"' => self.buffer.push(byte.into()),
+                _ if stands_for_itself(byte) => self.buffer.push(byte.into()),
                 _ => {
                     self.text("\\");
                     self.hex_byte(byte);
