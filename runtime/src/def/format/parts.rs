@@ -87,7 +87,26 @@ impl<'a> Parts<'a> {
             Values::Operands(group) => (&mut self.operand_types, group),
             Values::Results(group) => (&mut self.result_types, group),
         };
-        list.extend(types.iter().map(|&ty| (group, ty)));
+        for &ty in types {
+            list.push((group, ty));
+        }
+    }
+
+    /// A short cut for the commonest ops: the one type of all values, if that and each operand in order are all that
+    /// has been read.
+    #[inline]
+    fn uniform_type(&self) -> Option<TypeId> {
+        let def = self.def;
+        let (([(Groups::One(_), ty)], []) | ([], [(_, ty)])) =
+            (&self.operand_types[..], &self.result_types[..])
+        else {
+            return None;
+        };
+        let is_plain = def.uniform
+            && def.operand_segments.or(def.result_segments).is_none()
+            && self.operands.len() == def.operands.len()
+            && self.operands.iter().enumerate().all(|(index, it)| it.0 == Groups::One(index));
+        is_plain.then_some(*ty)
     }
 
     /// Gives the op all that has been read, and the types that follow from it. Errors point at `start`.
@@ -102,6 +121,13 @@ impl<'a> Parts<'a> {
             |message: String| SyntaxError::new(start, format_args!("'{}' {message}", def.name));
         if let Some(name) = &self.unknown {
             return Err(error(format!("has no group `{name}`, which its custom directive names")));
+        }
+        if !infers_results && let Some(ty) = self.uniform_type() {
+            for &(_, operand) in &self.operands {
+                parser.add_operand(operand, ty)?;
+            }
+            parser.add_results([ty]);
+            return Ok(());
         }
         let wrong_number = |what: &str| error(format!("has the wrong number of {what}"));
         divide(&mut self.operands, def.operands).ok_or_else(|| wrong_number("operands"))?;

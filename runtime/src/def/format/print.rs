@@ -1,10 +1,12 @@
 //! Writing an op by its format, with spaces where MLIR puts them.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::{Element, Format, Groups, Values};
 use crate::def::support::members;
-use crate::def::{OpDef, Spelling};
+use crate::def::{Arity, GroupDef, OpDef, Spelling};
 use crate::text::{OpPrinter, RegionStyle};
 use crate::{Block, Op, Region, Type, Value};
 
@@ -30,13 +32,47 @@ struct Writer<'w, 'p, 'a> {
 /// The names of fields.
 type Names = SmallVec<[&'static str; 8]>;
 
+/// The positions of some of a valid op's operands or results.
+#[inline]
+fn value_range(
+    groups: Groups,
+    declared: &[GroupDef],
+    count: impl FnOnce() -> usize,
+    group: impl FnOnce(usize) -> Option<Range<usize>>,
+) -> Range<usize> {
+    match groups {
+        Groups::All => 0..count(),
+        Groups::One(index) if declared.iter().take(index + 1).all(|it| it.arity == Arity::One) => {
+            index..index + 1
+        }
+        Groups::One(index) => group(index).unwrap_or_default(),
+    }
+}
+
 impl<'a> Writer<'_, '_, 'a> {
-    fn operands(
-        &self,
-        groups: Groups,
-    ) -> impl ExactSizeIterator<Item = Value<'a>> + Clone + use<'a> {
+    #[inline]
+    fn operand_range(&self, groups: Groups) -> Range<usize> {
         let op = self.op;
-        members(op.operands(), groups.range(op.operands().len(), |index| op.operand_group(index)))
+        value_range(
+            groups,
+            self.def.operands,
+            || op.operands().len(),
+            |index| op.operand_group(index),
+        )
+    }
+
+    #[inline]
+    fn range(&self, values: Values) -> Range<usize> {
+        let op = self.op;
+        match values {
+            Values::Operands(groups) => self.operand_range(groups),
+            Values::Results(groups) => value_range(
+                groups,
+                self.def.results,
+                || op.results().len(),
+                |index| op.result_group(index),
+            ),
+        }
     }
 
     fn regions(&self, groups: Groups) -> impl Iterator<Item = Region<'a>> + use<'a> {
@@ -52,20 +88,17 @@ impl<'a> Writer<'_, '_, 'a> {
         )
     }
 
-    fn types(&self, values: Values) -> SmallVec<[Type<'a>; 4]> {
+    #[inline]
+    fn types(&self, values: Values) -> impl Iterator<Item = Type<'a>> + use<'a> {
         let op = self.op;
-        match values {
-            Values::Operands(groups) => self.operands(groups).map(Value::ty).collect(),
-            Values::Results(groups) => members(
-                op.results(),
-                groups.range(op.results().len(), |index| op.result_group(index)),
-            )
-            .map(Value::ty)
-            .collect(),
-        }
+        self.range(values).filter_map(move |index| match values {
+            Values::Operands(_) => op.operand(index).map(Value::ty),
+            Values::Results(_) => op.result(index).map(Value::ty),
+        })
     }
 
     /// Whether a field is there, with anything but its default.
+    #[inline]
     fn is_set(&self, index: usize) -> bool {
         let default =
             || self.op.context().registry().defaults(self.op.kind()).get(index).copied().flatten();
@@ -75,10 +108,10 @@ impl<'a> Writer<'_, '_, 'a> {
     fn is_present(&self, element: &Element) -> bool {
         match *element {
             Element::Field { index, .. } => self.is_set(index),
-            Element::Operands(groups) => self.operands(groups).len() > 0,
+            Element::Operands(groups) => !self.operand_range(groups).is_empty(),
             Element::Regions(groups) => self.regions(groups).any(|region| !region.is_empty()),
             Element::Successors(groups) => self.successors(groups).next().is_some(),
-            Element::Types(values) => !self.types(values).is_empty(),
+            Element::Types(values) => !self.range(values).is_empty(),
             Element::Custom { parts, .. } => parts.iter().any(|part| self.is_present(part)),
             Element::Optional { then, anchor, .. } => {
                 // A field has the dictionary to go to, but these would be lost.
@@ -140,9 +173,12 @@ impl<'a> Writer<'_, '_, 'a> {
     }
 
     fn sequence(&mut self, elements: &[Element]) {
-        elements.iter().for_each(|element| self.element(element));
+        for element in elements {
+            self.element(element);
+        }
     }
 
+    #[inline(always)]
     fn element(&mut self, element: &Element) {
         let op = self.op;
         match *element {
@@ -152,7 +188,7 @@ impl<'a> Writer<'_, '_, 'a> {
             Element::Newline => self.whitespace(OpPrinter::newline),
             Element::Field { index, qualified } => self.field(index, qualified),
             Element::Operands(groups) => {
-                let operands = self.operands(groups);
+                let operands = self.operand_range(groups).filter_map(|index| op.operand(index));
                 self.spaced().operands(operands);
             }
             Element::Regions(groups) => {
@@ -203,7 +239,10 @@ impl<'a> Writer<'_, '_, 'a> {
                 self.printer.prop_dict(op, &self.spelled_fields());
                 self.after_punctuation = false;
             }
-            Element::Optional { .. } | Element::AnyOrder(_) => {
+            Element::Optional { then, otherwise, .. } => {
+                self.sequence(if self.is_present(element) { then } else { otherwise })
+            }
+            Element::AnyOrder(_) => {
                 self.chosen(element).into_iter().for_each(|inner| self.sequence(inner))
             }
             Element::Custom { print, .. } => print(self.spaced(), op),
@@ -222,14 +261,17 @@ impl<'a> Writer<'_, '_, 'a> {
 }
 
 impl<'p> Writer<'_, 'p, '_> {
+    #[inline]
     fn literal(&mut self, token: &str) {
-        let hugging = if self.after_punctuation { ">)}]," } else { "<>(){}[]," };
-        if self.wants_space && !(token.len() == 1 && hugging.contains(token)) {
+        let opens = matches!(token.as_bytes(), [b'<' | b'(' | b'{' | b'[']);
+        let closes = matches!(token.as_bytes(), [b'>' | b')' | b'}' | b']' | b',']);
+        if self.wants_space && !closes && (self.after_punctuation || !opens) {
             self.printer.text(" ");
         }
-        self.printer.text(token);
-        self.wants_space = !matches!(token, "<" | "(" | "{" | "[");
-        self.after_punctuation = !token.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+        self.printer.short_text(token);
+        self.wants_space = !opens;
+        self.after_punctuation =
+            !matches!(token.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..]);
     }
 
     /// Writes something in place of the space that would come next.
@@ -239,6 +281,7 @@ impl<'p> Writer<'_, 'p, '_> {
     }
 
     /// The printer, after any space that goes before a part of the op.
+    #[inline]
     fn spaced(&mut self) -> &mut OpPrinter<'p> {
         if self.wants_space || !self.after_punctuation {
             self.printer.text(" ");
