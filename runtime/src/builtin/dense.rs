@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::list::{ids, narrow_view};
 use super::number::{encode_integer, integer_width, to_i64};
-use super::storage::AttrData;
-use super::{AttrId, Attribute, Type, TypeId, TypeKind};
+use super::storage::{AttrData, TypeData};
+use super::{AttrId, Attribute, Type, TypeId};
 use crate::Context;
 use crate::num::{Float, Int};
 
@@ -26,7 +26,7 @@ impl Layout {
     pub fn of(ty: Type<'_>) -> Option<Self> {
         let element = ty.element_type();
         let scalar =
-            if let TypeKind::Complex(part) = element.kind() { part.id() } else { element.id() };
+            if let Some(&TypeData::Complex(part)) = element.data() { part } else { element.id() };
         let width = integer_width(scalar).or_else(|| Some(scalar.as_float()?.width()))?;
         Some(Self { scalar, width, complex: element != scalar })
     }

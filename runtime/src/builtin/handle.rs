@@ -174,7 +174,7 @@ impl AttrId {
     }
 
     #[inline]
-    pub(super) fn as_small_integer(self) -> Option<(TypeId, i32)> {
+    pub(crate) fn as_small_integer(self) -> Option<(TypeId, i32)> {
         let raw = self.raw();
         (raw & INTEGER != 0)
             .then(|| (SMALL_TYPES[(raw >> 28 & 7) as usize], (raw << 4) as i32 >> 4))

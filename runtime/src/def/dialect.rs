@@ -106,7 +106,10 @@ impl EnumDef {
     /// The value of an integer attribute, if it is a case or a set of the flags.
     #[inline]
     pub fn read(&self, attr: Attribute<'_>) -> Option<u64> {
-        let value = (attr.ty()? == self.ty).then(|| attr.as_int())??.to_u64()?;
+        let value = match attr.id().as_small_integer() {
+            Some((ty, small @ 0..)) => (ty == self.ty).then_some(small as u64)?,
+            _ => (attr.ty()? == self.ty).then(|| attr.as_int())??.to_u64()?,
+        };
         let mut cases = self.cases.iter().map(|&(_, value)| value);
         let valid = match self.separator {
             Some(_) => cases.fold(value, |rest, flag| rest & !flag) == 0,

@@ -38,7 +38,7 @@ impl<'a> Source<'a> {
     }
 
     /// The element at `index`, or `None` for poison.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> Option<Scalar> {
         match *self {
             Source::Same(element) => element,
@@ -76,7 +76,7 @@ impl<'a> Column<'a> {
         Self { ty, scalar: layout.map(|layout| layout.scalar), stride, filled: 0, bytes }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, element: Scalar) {
         let (suits, bits) = match element {
             Scalar::Int(value) => {
@@ -89,7 +89,7 @@ impl<'a> Column<'a> {
         if !suits {
             self.scalar = None;
         }
-        self.bytes[self.filled..][..WORD].copy_from_slice(&bits.to_le_bytes());
+        self.bytes.as_mut_slice()[self.filled..][..WORD].copy_from_slice(&bits.to_le_bytes());
         self.filled += self.stride;
     }
 
