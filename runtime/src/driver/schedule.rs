@@ -161,16 +161,22 @@ impl<'c, W: Watch> Run<'c, W> {
     }
 
     fn thread_count(&self, functions: &[Arena]) -> usize {
-        if self.options.threads == 1 {
-            return 1;
-        }
-        let worthwhile = (functions.iter().map(|arena| arena.nodes.len()).sum::<usize>()
-            / NODES_PER_THREAD)
-            .min(functions.len());
+        // Counting stops early, since a look at each of many small functions is slow.
+        let worthwhile = |most: usize| {
+            let (mut nodes, enough) = (0, most.saturating_mul(NODES_PER_THREAD));
+            for arena in functions {
+                nodes += arena.nodes.len();
+                if nodes >= enough {
+                    break;
+                }
+            }
+            (nodes / NODES_PER_THREAD).min(most).min(functions.len()).max(1)
+        };
         match self.options.threads {
-            _ if worthwhile <= 1 => 1,
-            0 => std::thread::available_parallelism().map_or(1, NonZero::get).min(worthwhile),
-            threads => threads.min(worthwhile),
+            1 => 1,
+            0 if worthwhile(2) == 1 => 1,
+            0 => worthwhile(std::thread::available_parallelism().map_or(1, NonZero::get)),
+            threads => worthwhile(threads),
         }
     }
 }
