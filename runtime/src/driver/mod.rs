@@ -6,6 +6,7 @@ mod inspect;
 mod order;
 mod prepared;
 mod report;
+mod requeue;
 mod schedule;
 mod worker;
 

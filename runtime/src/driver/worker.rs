@@ -12,20 +12,17 @@ use drr_compiler::Word;
 use drr_compiler::index::{Cell, Index, Rank};
 use drr_compiler::summary::traits;
 
-use rustc_hash::FxHashSet;
-
 use super::fold::Constants;
 use super::order::Order;
+use super::requeue::Requeuer;
 use super::{Options, Report};
 use crate::inspect::{Cause, Watch};
-use crate::ir::{Flags, Ix, Node, kinds};
+use crate::ir::{Flags, Ix, Node};
 use crate::rewrite::{Buffers, Effects, Linked, Machine, Matcher};
 use crate::{AttrId, Context, Module, Provenance, RewriteError};
 
 /// For its budget, a function has at least this many ops.
 const LEAST_OPS: usize = 1000;
-/// An op may have only one user if its first so many uses are by one op.
-const FEW_USES: usize = 16;
 /// A runaway is blamed on the rules that fired in this many last rewrites.
 const BLAMED_REWRITES: u64 = 500;
 
@@ -41,9 +38,7 @@ pub(super) struct Worker<'c, W> {
     pub(super) constants: Constants,
     order: Order,
     candidates: Vec<Rank>,
-    /// Ops whose users may have to be visited again, each with how many levels of them.
-    upward: Vec<(Ix, u32)>,
-    climbed: FxHashSet<Ix>,
+    requeuer: Requeuer,
     budget: u64,
     rewrites: u64,
     blamed: BTreeSet<Rank>,
@@ -56,8 +51,7 @@ pub(super) struct Scratch {
     frames: Vec<Vec<Word>>,
     constants: Constants,
     order: Order,
-    upward: Vec<(Ix, u32)>,
-    climbed: FxHashSet<Ix>,
+    requeuer: Requeuer,
 }
 
 impl<'c, W: Watch> Worker<'c, W> {
@@ -79,8 +73,7 @@ impl<'c, W: Watch> Worker<'c, W> {
             constants: Constants::default(),
             order: Order::default(),
             candidates: Vec::new(),
-            upward: Vec::new(),
-            climbed: FxHashSet::default(),
+            requeuer: Requeuer::default(),
             budget: 0,
             rewrites: 0,
             blamed: BTreeSet::new(),
@@ -92,8 +85,7 @@ impl<'c, W: Watch> Worker<'c, W> {
         swap(&mut self.frames, &mut other.frames);
         swap(&mut self.constants, &mut other.constants);
         swap(&mut self.order, &mut other.order);
-        swap(&mut self.upward, &mut other.upward);
-        swap(&mut self.climbed, &mut other.climbed);
+        swap(&mut self.requeuer, &mut other.requeuer);
     }
 
     /// Rewrites the machine's home arena, and returns how many times rules fired.
@@ -296,69 +288,8 @@ impl<'c, W: Watch> Worker<'c, W> {
             }
         }
         if !(self.machine.effects.changed.is_empty() & self.machine.effects.thinned.is_empty()) {
-            self.requeue();
-        }
-    }
-
-    #[inline(never)]
-    fn requeue(&mut self) {
-        let reach = self.machine.linked.reach;
-        let (arena, effects) = (&mut self.machine.module.home, &mut self.machine.effects);
-        for holder in effects.changed.drain(..) {
-            self.upward.push((
-                if arena[holder].kind == kinds::CARRIER { arena[holder].owner() } else { holder },
-                reach,
-            ));
-        }
-        for value in effects.thinned.drain(..) {
-            // A rule may ask whether a value has no user, or one.
-            let Some(op) = arena.defining_op(value).some() else { continue };
-            self.upward.extend((!arena[value].is_used()).then_some((op, 0)));
-            if arena.result_count(op) > FEW_USES {
-                // One more pass costs less than a search of its results for each use that goes.
-                effects.restructured = true;
-                continue;
-            }
-            let uses = arena.results(op).flat_map(|result| arena.uses(result));
-            let mut users = uses.take(FEW_USES).map(|at| arena.user(at));
-            let only_user = users.next().filter(|first| users.all(|user| user == *first));
-            self.upward.extend(only_user.into_iter().flat_map(|user| [(op, 0), (user, reach)]));
-        }
-
-        self.upward.sort_unstable_by_key(|(_, levels)| std::cmp::Reverse(*levels));
-
-        // Breadth first, so that an op is first met with the most levels left.
-        let queued = effects.pending.len();
-        let mut next = 0;
-        while let Some(&(op, levels)) = self.upward.get(next) {
-            next += 1;
-            let node = &mut arena[op];
-            match node.mark {
-                _ if !node.is_op() => continue,
-                Effects::IGNORED => continue,
-                Effects::UNREACHED if !effects.unordered => continue,
-                Effects::SETTLED => {
-                    node.mark = Effects::PENDING;
-                    effects.pending.push(op);
-                }
-                _ => {}
-            }
-            if let Some(levels) = levels.checked_sub(1) {
-                let users = arena
-                    .results(op)
-                    .flat_map(|result| arena.uses(result))
-                    .map(|at| arena.user(at));
-                for user in users {
-                    let is_ahead = arena[user].mark == Effects::UNREACHED && !effects.unordered;
-                    if !is_ahead && (levels == 0 || self.climbed.insert(user)) {
-                        self.upward.push((user, levels));
-                    }
-                }
-            }
-        }
-        effects.pending[queued..].reverse();
-        for (op, _) in self.upward.drain(..).filter(|(_, levels)| *levels > 0) {
-            self.climbed.remove(&op);
+            let Machine { module, effects, linked, .. } = &mut self.machine;
+            self.requeuer.run(&mut module.home, effects, linked.reach);
         }
     }
 }

@@ -112,7 +112,7 @@ impl Arena {
         if used > SMALL {
             return MOST_ROOM.min(used * 3);
         }
-        self.nodes.shrink_to(used + used / 16 + 2);
+        self.nodes.shrink_to(used + (used / 16).max(2));
         self.cold.shrink_to(self.nodes.capacity());
         used * 3 / 2
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Place, Problem};
-use crate::def::{Arity, Bindings, GroupDef, OpDef, TypeRule, compatible};
+use crate::def::{Arity, Bindings, GroupDef, OpDef, TypeRule, compatible, type_of_field};
 use crate::{Op, Type, Value};
 
 /// Checks a declared op against its declaration, and runs its `verify` function. An undeclared op always passes.
@@ -14,7 +14,7 @@ use crate::{Op, Type, Value};
 /// The first thing found wrong.
 pub fn check_op(op: Op<'_>) -> Result<(), Problem> {
     let Some(def) = op.def() else { return Ok(()) };
-    if is_plainly_uniform(op, def) {
+    if is_plainly_uniform(op, def) || is_plain_constant(op, def) {
         check_fields(op, def)?;
     } else {
         check_parts(op, def)?;
@@ -50,6 +50,18 @@ fn is_plainly_uniform(op: Op<'_>, def: &OpDef) -> bool {
         && operands.all(|operand| operand.ty() == ty)
         && (op.results().len(), op.regions().len(), op.successors().len()) == (1, 0, 0)
         && (bound.accepts)(ty)
+}
+
+/// The same for an op whose one result has the type of its value, and that has no other parts.
+#[inline]
+fn is_plain_constant(op: Op<'_>, def: &OpDef) -> bool {
+    let [GroupDef { arity: Arity::One, ty: TypeRule::TypeOf(field), .. }] = *def.results else {
+        return false;
+    };
+    let node = &op.arena[op.ix];
+    (def.operands.is_empty() && def.regions.is_empty() && def.successors.is_empty())
+        && (node.is_plain() && op.operand(0).is_none())
+        && op.field(field).and_then(type_of_field).is_some_and(|ty| ty == node.ty)
 }
 
 /// Checks the signature of an op that may have no results yet.

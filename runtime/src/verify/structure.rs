@@ -257,7 +257,14 @@ fn check_ending<'a>(region: Region<'a>, block: Block<'a>) -> Checked<'a> {
 
 fn check_symbols_differ(table: Op<'_>) -> Checked<'_> {
     let mut symbols = FxHashMap::default();
-    for op in table.regions().flat_map(Region::blocks).flat_map(Block::ops) {
+    let blocks = || table.regions().flat_map(Region::blocks);
+    // The index of symbols answers for one block, with no second table of them all.
+    let is_indexed = table.regions().len() == 1 && blocks().nth(1).is_none();
+    let may_repeat = |op: &Op<'_>| {
+        let name = op.arena.extra(op.ix).and_then(|extra| extra.symbol);
+        name.is_some_and(|name| !is_indexed || table.symbols_named(name).nth(1).is_some())
+    };
+    for op in blocks().flat_map(Block::ops).filter(may_repeat) {
         if let Some(name) = op.symbol_name()
             && let Some(first) = symbols.insert(name, op)
         {
