@@ -14,8 +14,13 @@ const CAPACITY: usize = 1 << 29;
 
 pub(super) struct Interner<T> {
     values: boxcar::Vec<T>,
-    shards: [Mutex<HashTable<Slot>>; SHARDS],
+    shards: [Shard; SHARDS],
 }
+
+/// Each has its own cache lines, or taking a lock would slow down other threads that only read.
+#[derive(Default)]
+#[repr(align(128))]
+struct Shard(Mutex<HashTable<Slot>>);
 
 /// The hash is kept so that a table grows without reading the values again.
 struct Slot {
@@ -51,6 +56,7 @@ impl<T> Interner<T> {
         let full = FxBuildHasher.hash_one(&key);
         let hash = full as u32;
         let mut table = self.shards[(full >> 32) as usize % SHARDS]
+            .0
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
         let same = |slot: &Slot| slot.hash == hash && is(&self.values[slot.index as usize], &key);
