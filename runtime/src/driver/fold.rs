@@ -88,6 +88,10 @@ impl<W: Watch> Worker<'_, W> {
 
 /// The entry block of the nearest region around `op` that may be isolated.
 fn gathering_block(machine: &Machine<'_>, op: Ix) -> Option<Ix> {
+    let (arena, block) = (machine.arena(), machine.arena().cold(op).block);
+    if let Some(body) = arena.block(block).region.filter(|region| arena.is_body(*region)) {
+        return Some(arena.region(body).first);
+    }
     let mut regions = std::iter::successors(machine.op_at(op).parent_region(), |region| {
         region.op().parent_region()
     });
@@ -106,6 +110,10 @@ fn replace_with_constants(machine: &mut Machine<'_>, op: Ix) -> Option<()> {
         let ty = machine.type_of(machine.result(op.0, index));
         let constant = machine.build_constant(kind.raw(), loc, value.raw(), ty)?;
         list = machine.push(list, constant);
+    }
+    // New constants fit anywhere, so if the op has no other parts there is nothing left to check.
+    if machine.arena()[op].is_plain() {
+        return machine.replace_root(op.0, machine.item(list, 0)).then_some(());
     }
     machine.replace(op.0, list);
     machine.commit(Checks::default().0).then_some(())

@@ -11,23 +11,28 @@ fn unless_poison<T>(is_poison: bool, value: T) -> Computed<T> {
     if is_poison { Err(Fault::Poison) } else { Ok(value) }
 }
 
-/// `wrapped`, unless a flag rules out the overflow that happened.
-fn checked(flags: Overflow, wrapped: Int, fits_signed: bool, fits_unsigned: bool) -> Computed<Int> {
-    let broken = (flags.contains(Overflow::Nsw) && !fits_signed)
-        || (flags.contains(Overflow::Nuw) && !fits_unsigned);
+/// `wrapped`, unless a flag rules out the overflow that happened. Reading the flags costs more than the arithmetic.
+fn checked(
+    flags: impl Fn() -> Overflow,
+    wrapped: Int,
+    fits_signed: bool,
+    fits_unsigned: bool,
+) -> Computed<Int> {
+    let broken = (!fits_signed && flags().contains(Overflow::Nsw))
+        || (!fits_unsigned && flags().contains(Overflow::Nuw));
     unless_poison(broken, wrapped)
 }
 
 pub fn addi(op: AddI<'_>, a: Int, b: Int) -> Computed<Int> {
-    checked(op.overflow(), a + b, a.checked_sadd(b).is_some(), a.checked_uadd(b).is_some())
+    checked(|| op.overflow(), a + b, a.checked_sadd(b).is_some(), a.checked_uadd(b).is_some())
 }
 
 pub fn subi(op: SubI<'_>, a: Int, b: Int) -> Computed<Int> {
-    checked(op.overflow(), a - b, a.checked_ssub(b).is_some(), a.checked_usub(b).is_some())
+    checked(|| op.overflow(), a - b, a.checked_ssub(b).is_some(), a.checked_usub(b).is_some())
 }
 
 pub fn muli(op: MulI<'_>, a: Int, b: Int) -> Computed<Int> {
-    checked(op.overflow(), a * b, a.checked_smul(b).is_some(), a.checked_umul(b).is_some())
+    checked(|| op.overflow(), a * b, a.checked_smul(b).is_some(), a.checked_umul(b).is_some())
 }
 
 pub fn addui_extended(a: Int, b: Int) -> (Int, bool) {
@@ -95,7 +100,7 @@ pub fn remsi(a: Option<Int>, b: Option<Int>) -> Computed<Int> {
 
 pub fn shli(op: ShLI<'_>, a: Int, b: Int) -> Computed<Int> {
     let shifted = unless_poison(b.uge(a.width()), a << b)?;
-    checked(op.overflow(), shifted, a.checked_sshl(b).is_some(), a.checked_ushl(b).is_some())
+    checked(|| op.overflow(), shifted, a.checked_sshl(b).is_some(), a.checked_ushl(b).is_some())
 }
 
 fn shift_right(exact: Option<()>, a: Int, b: Int, shifted: Int) -> Computed<Int> {
@@ -209,7 +214,7 @@ pub fn sign_extend(op: Op<'_>, a: Int) -> Computed<Int> {
 
 pub fn trunci(op: TruncI<'_>, a: Int) -> Computed<Int> {
     let low = zero_extend(*op, a)?;
-    checked(op.overflow(), low, a.fits_signed(low.width()), a.fits_unsigned(low.width()))
+    checked(|| op.overflow(), low, a.fits_signed(low.width()), a.fits_unsigned(low.width()))
 }
 
 fn convert(
