@@ -166,3 +166,39 @@ fn one_driver_serves_several_contexts() {
         assert!(module.to_string().contains("arith.xori"));
     }
 }
+
+drr::rules! {
+    struct Wide { tries: std::sync::atomic::AtomicUsize }
+    rule unwrap: "u.wrap"(x) => x;
+    rule all_same: "u.join"(first, rest @ ..) if self.all_are(first, rest) => first;
+    rule on_source: "u.use"("u.source"()) => "u.done"();
+}
+
+impl Wide {
+    fn all_are<'a>(
+        &self,
+        first: drr::Value<'a>,
+        rest: impl IntoIterator<Item = drr::Value<'a>>,
+    ) -> bool {
+        self.tries.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+        rest.into_iter().all(|other| other == first)
+    }
+}
+
+#[test]
+fn an_op_is_not_visited_again_for_each_of_many_operands() {
+    let list = |item: &dyn Fn(usize) -> String, between| {
+        (0..500).map(item).collect::<Vec<_>>().join(between)
+    };
+    let text = format!(
+        "%x = \"u.source\"() : () -> i32\n{}\n%j = \"u.join\"({}) : ({}) -> i32\n\"u.use\"(%j) : (i32) -> ()",
+        list(&|n| format!("%w{n} = \"u.wrap\"(%x) : (i32) -> i32"), "\n"),
+        list(&|n| format!("%w{n}"), ", "),
+        list(&|_| "i32".to_owned(), ", "),
+    );
+    let (mut module, driver) =
+        (parse(&text), Greedy::new(Wide { tries: 0.into() }).users_first(true));
+    let report = driver.run(&mut module).unwrap();
+    assert_eq!((report.count("all_same"), report.count("on_source")), (1, 1));
+    assert!(driver.rules().tries.load(std::sync::atomic::Ordering::Relaxed) <= 3);
+}

@@ -142,8 +142,8 @@ impl<'c, W: Watch> Worker<'c, W> {
                 self.settle()?;
             }
         }
+        self.settle_all()?;
         if self.options.fold && self.options.greedy && !order.blocks.is_empty() {
-            self.settle()?;
             self.join_blocks(&order.blocks)?;
         }
         for &op in order.containers.iter().rev() {
@@ -151,7 +151,18 @@ impl<'c, W: Watch> Worker<'c, W> {
                 self.settle()?;
             }
         }
-        self.settle()
+        self.settle_all()
+    }
+
+    /// As `settle`, and also for the ops that wait for the end of a pass.
+    fn settle_all(&mut self) -> Outcome {
+        loop {
+            self.settle()?;
+            let Machine { module, effects, linked, .. } = &mut self.machine;
+            if !self.requeuer.run_deferred(&mut module.home, effects, linked.reach) {
+                return Ok(());
+            }
+        }
     }
 
     /// Follows up a change, and all that it leads to.

@@ -37,12 +37,8 @@ impl Machine<'_> {
         let Some(offender) = self.first_undominated() else { return Ok(()) };
         // A move is undone to before its old neighbour, which may be a draft.
         if !self.requests.placed && !self.drafts.is_empty() && self.moved_ops().is_empty() {
-            let erased = self.erased_places();
-            let mut untried = erased.iter().filter({
-                let tried = self.anchor;
-                move |place| **place != tried
-            });
-            if untried.any(|place| self.suits(*place))
+            let (erased, tried) = (self.erased_places(), self.anchor);
+            if erased.iter().any(|place| *place != tried && self.suits(*place))
                 || self.places_after_definitions(&erased).into_iter().any(|place| self.suits(place))
             {
                 return Ok(());
