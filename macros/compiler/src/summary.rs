@@ -177,7 +177,9 @@ impl Summary {
 }
 
 fn depth(pat: &Pat) -> u32 {
-    u32::from(matches!(pat, Pat::Op(_))) + pat.children().into_iter().map(depth).max().unwrap_or(0)
+    let mut below = 0;
+    pat.for_each_child(|child| below = below.max(depth(child)));
+    u32::from(matches!(pat, Pat::Op(_))) + below
 }
 
 fn anything() -> Vec<Variant> {

@@ -229,6 +229,11 @@ fn check_type(
         expected: expected.to_string(),
         found: ty.to_string(),
     };
+    // Asking a set is cheaper than making its only type.
+    if matches!(rule, TypeRule::In(set) if set.exact.is_none() && set.only.is_some() && (set.accepts)(ty))
+    {
+        return Ok(());
+    }
     let implied = bindings.implied(op.context(), def, rule, |index| op.field(index));
     if implied == Some(ty) {
         return Ok(());

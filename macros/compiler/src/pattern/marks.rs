@@ -45,7 +45,7 @@ impl Pat {
     ) {
         let place = place_of(self).unwrap_or(outer);
         places.extend(self.is_test().then_some(place));
-        self.children().into_iter().for_each(|child| child.place_tests(place, place_of, places));
+        self.for_each_child(|child| child.place_tests(place, place_of, places));
     }
 
     fn number_tests(&mut self, count: &mut u32) {
@@ -57,7 +57,7 @@ impl Pat {
         }
     }
 
-    /// Visits the patterns that [`Pat::children`] lists, in that order.
+    /// As [`Pat::for_each_child`], to change them.
     fn each_child(&mut self, visit: &mut dyn FnMut(&mut Pat)) {
         match self {
             Pat::All(parts) | Pat::Or(parts) => parts.iter_mut().for_each(visit),

@@ -4,7 +4,7 @@ mod action;
 mod marks;
 
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 pub use action::{Action, Build, Checks, Declared, Expr, Piece};
 pub use marks::Mark;
@@ -195,29 +195,41 @@ impl Pat {
         }
     }
 
-    /// The patterns directly inside this one.
-    pub fn children(&self) -> SmallVec<[&Pat; 8]> {
+    /// Visits the patterns directly inside this one.
+    #[inline]
+    pub fn for_each_child<'p>(&'p self, mut visit: impl FnMut(&'p Pat)) {
         match self {
-            Pat::All(parts) | Pat::Or(parts) => parts.iter().collect(),
+            Pat::All(parts) | Pat::Or(parts) => parts.iter().for_each(visit),
             Pat::At(_, inner)
             | Pat::Present(inner)
             | Pat::Results(_, inner)
             | Pat::ResultOf(_, inner)
             | Pat::Constant(inner)
-            | Pat::Typed(inner) => smallvec![&**inner],
+            | Pat::Typed(inner) => visit(inner),
             Pat::Op(op) => {
-                let parts =
-                    op.operands.iter().chain(&op.regions).chain(&op.successors).map(|(_, pat)| pat);
-                parts.chain(op.attributes.iter().map(|(_, pat)| pat)).collect()
+                let parts = op.operands.iter().chain(&op.regions).chain(&op.successors);
+                parts.for_each(|(_, pat)| visit(pat));
+                op.attributes.iter().for_each(|(_, pat)| visit(pat));
             }
-            Pat::List(list) => list.front.iter().chain(&list.rest).chain(&list.back).collect(),
-            _ => SmallVec::new(),
+            Pat::List(list) => {
+                list.front.iter().chain(&list.rest).chain(&list.back).for_each(visit)
+            }
+            _ => {}
         }
+    }
+
+    /// The same patterns, as a list.
+    pub fn children(&self) -> SmallVec<[&Pat; 8]> {
+        let mut children = SmallVec::new();
+        self.for_each_child(|child| children.push(child));
+        children
     }
 
     /// Whether `test` holds of this pattern or of any inside it.
     pub fn contains(&self, test: &impl Fn(&Pat) -> bool) -> bool {
-        test(self) || self.children().into_iter().any(|child| child.contains(test))
+        let mut found = test(self);
+        self.for_each_child(|child| found = found || child.contains(test));
+        found
     }
 
     /// How many ops a match has at least, constants included.

@@ -48,6 +48,7 @@ impl<'a> Parser<'a> {
         let close = body.take_while(|&&byte| byte != b'\n').position(|&byte| byte == b'>');
         let spelling = close
             .map(|close| &self.text[start..=name_end + close])
+            .or_else(|| (!has_body).then_some(name))
             .filter(|_| self.recorder.is_none());
         if let Some(spelling) = spelling
             && let Some(&item) = self.spelled.get(spelling)
@@ -56,11 +57,13 @@ impl<'a> Parser<'a> {
             return Ok(item);
         }
         self.nested(|parser| {
-            let Some(item) = parser.declared_item(name)? else {
+            let Some((item, def)) = parser.declared_item(name)? else {
                 return parser.opaque_item(name, known);
             };
-            if let Some(spelling) =
-                spelling.filter(|spelling| start + spelling.len() == parser.cursor.last_end)
+            // Without a body here, it may yet have one elsewhere after a space.
+            let is_closed = has_body || def.params.is_empty();
+            if let Some(spelling) = spelling
+                .filter(|spelling| is_closed && start + spelling.len() == parser.cursor.last_end)
             {
                 parser.spelled.insert(spelling, item);
             }
@@ -75,7 +78,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `#dialect.name<..>` or `#dialect<name<..>>`, if the dialect declares that name.
-    fn declared_item(&mut self, name: &str) -> Result<Option<Item>> {
+    fn declared_item(&mut self, name: &str) -> Result<Option<(Item, &'static ParametricDef)>> {
         let (cx, is_type, before) = (self.cx, name.starts_with('!'), self.cursor);
         let find = |name: &str| {
             if is_type { cx.registry().type_def(name) } else { cx.registry().attr_def(name) }
@@ -94,11 +97,12 @@ impl<'a> Parser<'a> {
         if wrapped {
             self.expect(">")?;
         }
-        Ok(Some(if is_type {
+        let item = if is_type {
             Item::Type(cx.dialect_type(def, &params).id())
         } else {
             Item::Attr(cx.dialect_attr(def, &params).id())
-        }))
+        };
+        Ok(Some((item, def)))
     }
 
     fn opaque_item(&mut self, name: &'a str, known: Option<TypeId>) -> Result<Item> {
