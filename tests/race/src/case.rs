@@ -75,7 +75,7 @@ impl Case {
             name,
             program: user.binary(binary),
             rules: patterns.clone(),
-            mode: options.threads.to_string(),
+            mode: "1".to_owned(),
         };
         let mut engines = vec![
             race.best_driver("mlir-drr", set.name.into())?,
@@ -83,6 +83,8 @@ impl Case {
         ];
         engines.extend(COMPILED.map(|(name, _)| ours(name, &format!("{}-{name}", set.name))));
         engines.push(ours("loaded", "loaded"));
+        let threaded = ours("threaded", &format!("{}-static", set.name));
+        engines.push(Engine { mode: options.threads.to_string(), ..threaded });
 
         let round =
             |_| engines.iter().map(|engine| race.measure(engine)).collect::<Outcome<Vec<_>>>();
@@ -91,6 +93,9 @@ impl Case {
             race.check(engine).map_err(|problem| {
                 format!("{}: the result of {} is wrong: {problem}", self.name, engine.name)
             })?;
+        }
+        if fs::read(race.file("threaded"))? != fs::read(race.file("static"))? {
+            return Err(format!("{}: threads change the result", self.name).into());
         }
         let median = |engine: usize, figure: usize| {
             let mut all: Vec<f64> = rounds.iter().map(|round| round[engine][figure]).collect();

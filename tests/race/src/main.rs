@@ -38,8 +38,8 @@ struct Options {
     /// Interleaved rounds; the median counts.
     #[arg(long, default_value = "3")]
     runs: NonZero<usize>,
-    /// drr's threads. MLIR has one.
-    #[arg(long, default_value_t = 1)]
+    /// The threads of `threaded`, which runs the static matcher. Every other engine has one.
+    #[arg(long, default_value_t = 2)]
     threads: usize,
     /// Also draws the ratios of rewriting speed in this SVG file.
     #[arg(long)]
@@ -123,7 +123,8 @@ fn race(options: &Options) -> Outcome<()> {
 
     if let Some(path) = &options.chart {
         let speeds = ratios.iter().map(|(case, engines)| {
-            (*case, engines.iter().map(|(engine, ratios)| (*engine, ratios[0])).collect())
+            let on_one_thread = engines.iter().filter(|(engine, _)| *engine != "threaded");
+            (*case, on_one_thread.map(|(engine, ratios)| (*engine, ratios[0])).collect())
         });
         std::fs::write(path, chart::svg(&speeds.collect::<Vec<_>>()))?;
     }
