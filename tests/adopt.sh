@@ -52,6 +52,16 @@ module {
 MLIR
 }
 
+# The workspace's tests optimise drr, so only here are its stack frames at their largest.
+nests_deeply() {
+  repeat() { for _ in {1..1000}; do printf '%s' "$1"; done; }
+  local attribute type
+  attribute=$(repeat '['; repeat ']') type=$(repeat 'tuple<'; repeat '>')
+  { repeat '"my.outer"() ({'; echo "\"my.inner\"() {list = $attribute} : () -> $type"; repeat '}) : () -> ()'; } >deep.mlir
+  (ulimit -s 512 && "$1/bin/drr-opt" --canonicalize deep.mlir) >output.mlir
+  grep -qF "{list = $attribute} : () -> $type" output.mlir
+}
+
 echo 'From the packages'
 # What follows builds every published package, so cargo need not build them to verify them.
 cargo package --quiet --manifest-path "$root/Cargo.toml" --locked --allow-dirty --no-verify --workspace
@@ -68,6 +78,7 @@ drr-check = "$version"
 drr-dialects = "$version"
 TOML
 installed_tool from-packages --path "packages/drr-opt-$version"
+nests_deeply from-packages
 
 echo 'From git'
 export DRR=file://$root

@@ -58,8 +58,8 @@ impl<'s> Program<'s> {
 
     /// Gives each hole its attribute. Returns the root, if the ops that this changes verify.
     pub fn fill(&mut self, filling: &[Datum]) -> Option<Op<'_>> {
+        // After an invalid filling, the next starts afresh.
         let before = std::mem::take(&mut self.filling);
-        let mut is_valid = true;
         for (op, &id) in self.sketch.ops.iter().zip(&self.ops) {
             let mut is_changed = before.is_empty();
             for &(ref name, hole) in &op.attributes {
@@ -71,10 +71,11 @@ impl<'s> Program<'s> {
                     }
                 }
             }
-            is_valid &= !is_changed || drr::verify::check_op(self.module.op(id).ok()?).is_ok();
+            if is_changed {
+                drr::verify::check_op(self.module.op(id).ok()?).ok()?;
+            }
         }
-        // After an invalid filling, the next starts afresh.
-        self.filling = is_valid.then(|| filling.to_vec())?;
+        self.filling = filling.to_vec();
         self.module.op(self.ops[self.sketch.root]).ok()
     }
 }
