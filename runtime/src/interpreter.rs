@@ -123,9 +123,9 @@ fn call_native(
 ) -> usize {
     let [function, argument_count, result_count, otherwise] = operands(code, at);
     let (argument_places, rest) = code[at + 5..].split_at(argument_count);
-    let arguments: SmallVec<[Word; 16]> =
+    let arguments: SmallVec<Word, 16> =
         argument_places.iter().map(|word| frame[place(word)]).collect();
-    let mut results: SmallVec<[Word; 4]> = smallvec::smallvec![0; result_count];
+    let mut results: SmallVec<Word, 4> = SmallVec::from_elem(0, result_count);
     if !natives.call(
         function as Word,
         machine,
@@ -160,7 +160,7 @@ fn switch(code: &Code, at: usize, frame: &[Word]) -> usize {
 #[inline(never)]
 fn record_match(code: &Code, at: usize, machine: &mut Machine<'_>, frame: &[Word]) -> usize {
     let [site, rewriter, count] = operands(code, at);
-    let arguments: SmallVec<[Word; 16]> =
+    let arguments: SmallVec<Word, 16> =
         code[at + 4..][..count].iter().map(|word| frame[place(word)]).collect();
     let arguments = machine.take_list(&arguments);
     machine.recorded().matches.push(Match { site, rewriter, arguments });

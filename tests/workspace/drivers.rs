@@ -149,7 +149,7 @@ fn drivers_of_one_context_share_nothing_that_shows() {
     let first = run(Greedy::new(&Steps)).unwrap();
     assert_eq!(first.0, 2);
     assert_eq!(run(Greedy::new(&Steps as _).disable("sub_to_xor")).unwrap().0, 1);
-    assert!(matches!(run(Greedy::new(&(Steps, Circle))), Err(RewriteError::Diverged { .. })));
+    std::assert_matches!(run(Greedy::new(&(Steps, Circle))), Err(RewriteError::Diverged { .. }));
     assert_eq!(run(Greedy::new(&Circle)).unwrap().0, 0);
     // A new kind of op puts the links out of date.
     drr::Module::parse(module.context(), r#""u.unseen"() : () -> ()"#).unwrap();

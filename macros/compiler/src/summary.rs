@@ -15,7 +15,7 @@ impl Path {
 
     /// The way on to that operand, unless it is too long to store.
     pub const fn operand(self, index: u32) -> Option<Path> {
-        let depth = (Word::BITS - self.0.leading_zeros()).div_ceil(8);
+        let depth = self.0.bit_width().div_ceil(8);
         if depth < 4 && index < 255 {
             Some(Path(self.0 | (index + 1) << (8 * depth)))
         } else {
@@ -71,7 +71,7 @@ pub type Probe = (Path, Question);
 pub type Key = (Probe, Word);
 
 /// Keys that all hold of one way in which a rule matches.
-pub type Variant = SmallVec<[Key; 4]>;
+pub type Variant = SmallVec<Key, 4>;
 
 /// How many ways to match one pattern are told apart. Past that, fewer keys are used.
 const MAX_VARIANTS: usize = 16;
@@ -90,7 +90,7 @@ pub struct Summary {
     /// Whether it matches may depend on any of the IR.
     pub looks_around: bool,
     /// It can only match where one of these holds.
-    pub variants: SmallVec<[Variant; 1]>,
+    pub variants: SmallVec<Variant, 1>,
 }
 
 impl Summary {

@@ -68,7 +68,7 @@ impl Hints {
 
     /// An integer reads as negative at the least width that holds it, and shifts all out at its own.
     fn add_int(&mut self, value: i128) {
-        let digits = i128::BITS - value.unsigned_abs().leading_zeros();
+        let digits = value.unsigned_abs().bit_width();
         self.ints.push(value);
         self.floats.push(value as f64);
         self.widths.extend([digits, digits + 1]);

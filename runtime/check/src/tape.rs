@@ -9,9 +9,9 @@ use smallvec::SmallVec;
 use crate::liberty::Liberties;
 use crate::values::Datum;
 
-pub type Data = SmallVec<[Datum; 4]>;
+pub type Data = SmallVec<Datum, 4>;
 /// All that `eval` may read of an op, apart from its inputs.
-type Identity = (&'static OpDef, Data, SmallVec<[TypeId; 4]>);
+type Identity = (&'static OpDef, Data, SmallVec<TypeId, 4>);
 
 /// What each op has given for each of its inputs.
 #[derive(Default)]
@@ -30,7 +30,7 @@ pub enum Stop<'m> {
 struct Step<'m> {
     op: Op<'m>,
     table: usize,
-    operands: SmallVec<[usize; 4]>,
+    operands: SmallVec<usize, 4>,
     first_result: usize,
 }
 
@@ -39,7 +39,7 @@ pub struct Tape<'m> {
     steps: Vec<Step<'m>>,
     /// The arguments, and then each result.
     registers: Vec<Datum>,
-    returned: SmallVec<[usize; 4]>,
+    returned: SmallVec<usize, 4>,
     /// Those that any of its ops has.
     pub liberties: Liberties,
 }
@@ -114,6 +114,6 @@ pub fn evaluate(op: Op<'_>, operands: &[Datum]) -> Result<Data, Fault> {
         eval::Datum::Constant(attr) => Some(attr.id()),
         eval::Datum::Poison => None,
     };
-    let inputs: SmallVec<[_; 4]> = operands.iter().map(to_eval).collect();
+    let inputs: SmallVec<_, 4> = operands.iter().map(to_eval).collect();
     Ok(eval::evaluate(op, &inputs)?.into_iter().map(from_eval).collect())
 }

@@ -112,7 +112,6 @@ impl Tool {
     }
 
     /// Runs on the arguments and standard streams of the process.
-    #[must_use]
     pub fn main(&self) -> ExitCode {
         self.run(
             std::env::args_os().skip(1),
@@ -123,7 +122,6 @@ impl Tool {
     }
 
     /// Runs on `args`, which do not include the program's name, and on the given streams.
-    #[must_use]
     pub fn run(
         &self,
         args: impl IntoIterator<Item = impl Into<OsString>>,

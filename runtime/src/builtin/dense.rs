@@ -264,11 +264,9 @@ impl Context {
         bits: impl Fn(TypeId, T) -> Option<u128>,
     ) -> Option<Attribute<'_>> {
         let layout = Layout::of(self.ty(ty)).filter(|layout| !layout.complex)?;
-        let mut bytes = SmallVec::<[u8; 32]>::new();
+        let mut bytes = SmallVec::<u8, 32>::new();
         for value in values {
-            bytes.extend_from_slice(
-                bits(layout.scalar, value)?.to_le_bytes().get(..layout.scalar_bytes())?,
-            );
+            bytes.extend(bits(layout.scalar, value)?.to_le_bytes().get(..layout.scalar_bytes())?);
         }
         self.dense_from_bytes(ty, &bytes)
     }

@@ -182,8 +182,6 @@ macro_rules! narrow_view {
 pub(super) use narrow_view;
 
 /// Collects handles from views or handles, without allocating for a short list.
-pub(super) fn ids<Id>(
-    items: impl IntoIterator<Item = impl Into<Id>>,
-) -> smallvec::SmallVec<[Id; 8]> {
+pub(super) fn ids<Id>(items: impl IntoIterator<Item = impl Into<Id>>) -> smallvec::SmallVec<Id, 8> {
     items.into_iter().map(Into::into).collect()
 }

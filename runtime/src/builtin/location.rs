@@ -141,13 +141,13 @@ impl Context {
         /// A longer list stays one part, so that fusing a chain takes linear time and space.
         const MAX_SPLICED: usize = 256;
 
-        let mut flat = SmallVec::<[AttrId; 8]>::new();
+        let mut flat = SmallVec::<AttrId, 8>::new();
         for &part in parts {
             match self.attr(part).data() {
                 Some(AttrData::FusedLoc(inner, own))
                     if *own == metadata && inner.len() <= MAX_SPLICED =>
                 {
-                    flat.extend_from_slice(inner);
+                    flat.extend(inner.iter());
                 }
                 _ if part == AttrId::UNKNOWN_LOC => {}
                 _ => flat.push(part),

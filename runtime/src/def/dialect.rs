@@ -80,7 +80,7 @@ impl ParametricDef {
         &self,
         cx: &Context,
         values: &[Option<AttrId>],
-    ) -> Option<SmallVec<[AttrId; 4]>> {
+    ) -> Option<SmallVec<AttrId, 4>> {
         let store = |(def, value): (&FieldDef, &Option<AttrId>)| {
             let value = value.or_else(|| Some(def.default?(cx)));
             value.is_none_or(|value| (def.accepts)(cx.attr(value))).then_some(())?;

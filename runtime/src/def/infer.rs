@@ -1,6 +1,6 @@
 //! The types that an op's signature implies.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{Arity, OpDef, TypeRule};
 use crate::{Attribute, Context, Op, Type, TypeId};
@@ -12,12 +12,12 @@ pub fn compatible(def: &OpDef, a: Type<'_>, b: Type<'_>) -> bool {
 }
 
 /// The type that each type parameter of one op stands for: that of the first value seen with it.
-pub(crate) struct Bindings(SmallVec<[Option<TypeId>; 4]>);
+pub(crate) struct Bindings(SmallVec<Option<TypeId>, 4>);
 
 impl Bindings {
     #[inline]
     pub(crate) fn new(def: &OpDef) -> Bindings {
-        Bindings(smallvec![None; def.params.len()])
+        Bindings(SmallVec::from_elem(None, def.params.len()))
     }
 
     /// Notes that a value with this rule has the type `ty`.
@@ -59,7 +59,7 @@ pub(crate) fn type_of_field(field: Attribute<'_>) -> Option<Type<'_>> {
 }
 
 /// The result types of an op that has all but its results, if its signature gives them.
-pub(crate) fn implied_result_types(op: Op<'_>) -> Option<SmallVec<[TypeId; 2]>> {
+pub(crate) fn implied_result_types(op: Op<'_>) -> Option<SmallVec<TypeId, 2>> {
     let def = op.def()?;
     let mut bindings = Bindings::new(def);
     for (group, range) in def.operands.iter().zip(def.operand_ranges(op)?) {

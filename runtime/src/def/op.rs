@@ -74,7 +74,7 @@ pub struct OpDef {
 }
 
 type VerifyHook = fn(Op<'_>) -> Result<(), String>;
-type InferHook = fn(Op<'_>) -> Option<SmallVec<[TypeId; 2]>>;
+type InferHook = fn(Op<'_>) -> Option<SmallVec<TypeId, 2>>;
 type EvalHook = for<'a> fn(Op<'a>, &[Datum<'a>]) -> Outcome<'a>;
 
 impl OpDef {

@@ -22,7 +22,7 @@ pub(super) struct Prepared {
 /// The macros' sets that were linked to a context, by the addresses of their tables. With it, a new driver is as
 /// cheap as an old one.
 #[derive(Default)]
-pub(crate) struct PreparedSets(Mutex<FxHashMap<SmallVec<[usize; 4]>, Arc<Prepared>>>);
+pub(crate) struct PreparedSets(Mutex<FxHashMap<SmallVec<usize, 4>, Arc<Prepared>>>);
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -35,7 +35,7 @@ impl Prepared {
         overrides: &Overrides,
     ) -> Result<Arc<Prepared>, RewriteError> {
         let address = |set: &&dyn Matcher| Some(std::ptr::from_ref(set.static_tables()?).addr());
-        let key: Option<SmallVec<_>> = sets.iter().map(address).collect();
+        let key: Option<SmallVec<_, _>> = sets.iter().map(address).collect();
         let (key, known) = (key.filter(|_| overrides.is_empty()), &cx.prepared_sets().0);
         if let Some(key) = &key
             && let Some(prepared) = lock(known).get(key).filter(|it| it.linked.is_current(cx))

@@ -1,6 +1,6 @@
 //! Reading and writing the elements of constants in the form that they are stored in.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{Datum, Scalar};
 use crate::builtin::{DenseElements, Layout, integer_width, low_bits};
@@ -61,7 +61,7 @@ pub(super) struct Column<'a> {
     stride: usize,
     filled: usize,
     /// With room to write a whole word for the last element.
-    bytes: SmallVec<[u8; 64]>,
+    bytes: SmallVec<u8, 64>,
 }
 
 const WORD: usize = size_of::<u128>();
@@ -72,7 +72,8 @@ impl<'a> Column<'a> {
         let layout = Layout::of(ty).filter(|it| !it.complex && it.scalar_bytes() <= WORD);
         let stride = layout.map_or(0, Layout::scalar_bytes);
         let size = count * stride + WORD;
-        let bytes = if size <= 64 { SmallVec::from_buf([0; 64]) } else { smallvec![0; size] };
+        let bytes =
+            if size <= 64 { SmallVec::inline([0; 64]) } else { SmallVec::from_elem(0, size) };
         Self { ty, scalar: layout.map(|layout| layout.scalar), stride, filled: 0, bytes }
     }
 

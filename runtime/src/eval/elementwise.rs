@@ -149,7 +149,7 @@ evaluators!(() (A a) (A a, B b) (A a, B b, C c) (A a, B b, C c, D d));
 type Function<'f> = &'f dyn Fn(&[Source<'_>], usize, &mut [Column<'_>]) -> Result<(), Fault>;
 
 fn map<'a>(op: Op<'a>, inputs: &[Datum<'a>], function: Function<'_>) -> Outcome<'a> {
-    let (mut sources, mut shape, mut count) = (SmallVec::<[Source<'a>; 3]>::new(), None, 1);
+    let (mut sources, mut shape, mut count) = (SmallVec::<Source<'a>, 3>::new(), None, 1);
     for &datum in inputs {
         if let Some(source) = Source::same(datum) {
             sources.push(source);
@@ -162,7 +162,7 @@ fn map<'a>(op: Op<'a>, inputs: &[Datum<'a>], function: Function<'_>) -> Outcome<
         sources.push(Source::each(dense).ok_or(Fault::Unknown)?);
         count = dense.raw_bytes().len() / dense.layout().element_bytes();
     }
-    let mut columns = SmallVec::<[Column<'a>; 2]>::new();
+    let mut columns = SmallVec::<Column<'a>, 2>::new();
     for result in op.results() {
         columns.push(Column::new(result.ty(), count));
     }

@@ -9,7 +9,7 @@
 mod columns;
 mod elementwise;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 pub use elementwise::{Evaluator, Lane, Lanes, Scalar};
 
@@ -47,7 +47,7 @@ pub enum Fault {
 }
 
 /// One datum for each result of an op.
-pub type Data<'a> = SmallVec<[Datum<'a>; 2]>;
+pub type Data<'a> = SmallVec<Datum<'a>, 2>;
 
 /// What running an op comes to.
 pub type Outcome<'a> = Result<Data<'a>, Fault>;
@@ -62,10 +62,10 @@ pub fn evaluate<'a>(op: Op<'a>, inputs: &[Datum<'a>]) -> Outcome<'a> {
     });
     let def = def.ok_or(Fault::Unknown)?;
     if let Some(value) = def.constant.and_then(|field| op.field(field)) {
-        return Ok(smallvec![Datum::Constant(value)]);
+        return Ok(SmallVec::from([Datum::Constant(value)]));
     }
     match def.eval.ok_or(Fault::Unknown)?(op, inputs) {
-        Err(Fault::Poison) => Ok(smallvec![Datum::Poison; op.results().len()]),
+        Err(Fault::Poison) => Ok(SmallVec::from_elem(Datum::Poison, op.results().len())),
         Ok(results) if results.len() != op.results().len() => Err(Fault::Unknown),
         outcome => outcome,
     }
@@ -73,9 +73,9 @@ pub fn evaluate<'a>(op: Op<'a>, inputs: &[Datum<'a>]) -> Outcome<'a> {
 
 /// The value of each result, if all operands are constants and no result is poison, undefined or unknown.
 #[inline]
-pub fn fold(op: Op<'_>) -> Option<SmallVec<[AttrId; 2]>> {
+pub fn fold(op: Op<'_>) -> Option<SmallVec<AttrId, 2>> {
     op.def()?.eval?;
-    let inputs: SmallVec<[Datum<'_>; 3]> = op
+    let inputs: SmallVec<Datum<'_>, 3> = op
         .operands()
         .map(|operand| operand.constant().map(Datum::Constant))
         .collect::<Option<_>>()?;

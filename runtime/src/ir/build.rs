@@ -46,9 +46,9 @@ enum Name {
 #[must_use = "a `NewOp` does nothing until it is built"]
 pub struct NewOp {
     name: Name,
-    operands: SmallVec<[ValueId; 3]>,
-    results: Option<SmallVec<[TypeId; 4]>>,
-    fields: SmallVec<[(usize, AttrId); 2]>,
+    operands: SmallVec<ValueId, 3>,
+    results: Option<SmallVec<TypeId, 4>>,
+    fields: SmallVec<(usize, AttrId), 2>,
     location: Option<AttrId>,
     rare: Option<Box<RareParts>>,
 }
@@ -222,7 +222,7 @@ impl Module {
     ) -> Result<Ix, IrError> {
         let kind = new.kind(&self.cx)?;
         let def = self.cx.registry().def(kind);
-        let (mut operands, mut successors) = (SmallVec::<[Ix; 4]>::new(), Vec::new());
+        let (mut operands, mut successors) = (SmallVec::<Ix, 4>::new(), Vec::new());
         for value in &new.operands {
             operands.push(self.resolve_in(slot, value.0)?);
         }

@@ -53,9 +53,9 @@ struct ListedOp {
     loc: Loc,
     /// `None` for the op that was asked for.
     block: Option<Handle>,
-    operands: SmallVec<[Handle; 3]>,
+    operands: SmallVec<Handle, 3>,
     successors: Vec<Handle>,
-    results: SmallVec<[(Handle, TypeId); 1]>,
+    results: SmallVec<(Handle, TypeId), 1>,
     properties: Option<AttrId>,
     attributes: Option<AttrId>,
     regions: Vec<Vec<ListedBlock>>,
@@ -132,7 +132,7 @@ impl Module {
             };
             references.push(op.operands.iter().chain(&op.successors).map(resolve).collect());
         }
-        let references: Result<Vec<SmallVec<[Ix; 4]>>, _> = references.into_iter().collect();
+        let references: Result<Vec<SmallVec<Ix, 4>>, _> = references.into_iter().collect();
         let references =
             references.inspect_err(|_| self.destroy_op(slot, built[0].1, |_, _| {}))?;
         for ((op, (slot, ix)), references) in listed.iter().zip(&built).zip(references) {

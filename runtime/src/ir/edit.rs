@@ -37,7 +37,7 @@ impl Module {
     /// Changes all operands, and perhaps their number.
     pub fn set_operands(&mut self, op: OpId, values: &[ValueId]) -> Result<(), IrError> {
         let (slot, op) = self.editable(op.0)?;
-        let values: SmallVec<[Ix; 4]> =
+        let values: SmallVec<Ix, 4> =
             values.iter().map(|value| self.resolve_in(slot, value.0)).collect::<Result<_, _>>()?;
         let (cx, arena) = self.split(slot);
         if let Some(def) = arena.def(cx, op) {

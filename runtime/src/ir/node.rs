@@ -218,11 +218,11 @@ pub(crate) struct Cold {
 /// The parts that most ops lack.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Extra {
-    pub(crate) carriers: SmallVec<[Ix; 4]>,
-    pub(crate) later_results: SmallVec<[Ix; 4]>,
-    pub(crate) later_fields: SmallVec<[Option<AttrId>; 4]>,
-    pub(crate) successors: SmallVec<[Ix; 4]>,
-    pub(crate) regions: SmallVec<[RegionRef; 2]>,
+    pub(crate) carriers: SmallVec<Ix, 4>,
+    pub(crate) later_results: SmallVec<Ix, 4>,
+    pub(crate) later_fields: SmallVec<Option<AttrId>, 4>,
+    pub(crate) successors: SmallVec<Ix, 4>,
+    pub(crate) regions: SmallVec<RegionRef, 2>,
     /// The properties of a declared op that its declaration does not list.
     pub(crate) other_properties: Option<AttrId>,
     /// The name under which the arena's symbol index holds the op.
@@ -231,7 +231,7 @@ pub(crate) struct Extra {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BlockData {
-    pub(crate) arguments: SmallVec<[Ix; 4]>,
+    pub(crate) arguments: SmallVec<Ix, 4>,
     /// `None` only for the block that holds the root op.
     pub(crate) region: Option<u32>,
     pub(crate) prev: Ix,

@@ -10,7 +10,7 @@ use crate::{AttrId, Attribute};
 pub(super) const SYMBOL_NAME: &str = "sym_name";
 
 /// The ops of each name in each block. Valid IR has one, but a rewrite builds the new op before it erases the old.
-pub(super) type SymbolIndex = FxHashMap<(Ix, AttrId), SmallVec<[Ix; 2]>>;
+pub(super) type SymbolIndex = FxHashMap<(Ix, AttrId), SmallVec<Ix, 2>>;
 
 impl Arena {
     /// Files `op` under `name` in its present block.

@@ -115,7 +115,7 @@ impl Machine<'_> {
             Loc(loc),
             self.anchor,
         );
-        let operands: SmallVec<[Ix; 8]> =
+        let operands: SmallVec<Ix, 8> =
             self.lists.get(operands).iter().map(|value| Ix(*value)).collect();
         if self.require(operands.iter().all(|value| self.is_value(value.0)), "a value") {
             self.module.home.init_operands(op, &operands);
@@ -197,7 +197,7 @@ impl Machine<'_> {
 
     fn set_sizes(&mut self, op: Word, field: Option<usize>, sizes: Word) {
         if let Some(field) = field {
-            let sizes: SmallVec<[i32; 8]> =
+            let sizes: SmallVec<i32, 8> =
                 self.lists.get(sizes).iter().map(|size| size.cast_signed()).collect();
             self.module.home.set_field(Ix(op), field, Some(self.cx.i32_array(&sizes).id()));
         }

@@ -40,15 +40,14 @@ impl Machine<'_> {
 
     pub fn users(&mut self, values: Word) -> Word {
         let (arena, values) =
-            (&self.module.home, smallvec::SmallVec::<[Word; 8]>::from(self.lists.get(values)));
+            (&self.module.home, smallvec::SmallVec::<Word, 8>::from(self.lists.get(values)));
         let uses = values.into_iter().flat_map(|value| arena.uses(Ix(value)));
         self.lists.add(uses.map(|at| arena.user(at).0))
     }
 
     pub fn fuse_all(&mut self, ops: Word) -> Word {
         let present = self.lists.get(ops).iter().filter(|op| **op != NONE);
-        let parts: smallvec::SmallVec<[Loc; 8]> =
-            present.map(|op| Loc(self.location(*op))).collect();
+        let parts: smallvec::SmallVec<Loc, 8> = present.map(|op| Loc(self.location(*op))).collect();
         match parts[..] {
             [only] => only.0,
             _ => self.module.home.fusions.add(None, &parts, parts.len()).0,

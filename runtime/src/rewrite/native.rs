@@ -215,7 +215,7 @@ impl<'c> Machine<'c> {
 }
 
 /// What a Rust expression gave, with no borrow of the IR left in it.
-pub type Handles<T> = SmallVec<[T; 4]>;
+pub type Handles<T> = SmallVec<T, 4>;
 
 /// What may stand for values in a rule's result, or be returned by a helper.
 #[diagnostic::on_unimplemented(
@@ -272,7 +272,7 @@ macro_rules! collections {
     (@one $trait:ident $method:ident $handle:ty, $type:ty) => {
         impl $trait for $type {
             fn $method(self, _: &Module) -> Option<Handles<$handle>> {
-                Some(smallvec::smallvec![self.into()])
+                Some(SmallVec::from([self.into()]))
             }
         }
     };

@@ -55,7 +55,7 @@ impl Machine<'_> {
         self.first_undominated().is_none()
     }
 
-    fn erased_places(&self) -> SmallVec<[Ix; 8]> {
+    fn erased_places(&self) -> SmallVec<Ix, 8> {
         let (arena, drafts) = (self.arena(), distinct(self.drafts.iter().copied()));
         let is_outside = |op: &Ix| {
             !std::iter::successors(Some(*op), |op| arena.parent_op(*op))

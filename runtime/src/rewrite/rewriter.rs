@@ -292,7 +292,7 @@ impl Rewriter<'_, '_> {
 
     /// Replaces the results of `op` with those of `new`, and erases it.
     pub fn replace_op_with(&mut self, op: impl OpRef, new: impl OpRef) {
-        let results: Option<SmallVec<[ValueId; 4]>> = self.attempt(|machine| {
+        let results: Option<SmallVec<ValueId, 4>> = self.attempt(|machine| {
             Ok(machine
                 .op_at(machine.resolve_op(new)?)
                 .results()
@@ -316,7 +316,7 @@ impl Rewriter<'_, '_> {
             let (old, new, arena) =
                 (machine.resolve(old.0)?, machine.resolve(new.0)?, machine.arena());
             let is_old = |at: &UseIx| !built.has_op(machine, machine.op_at(arena.user(*at)));
-            let uses: SmallVec<[UseIx; 8]> = arena.uses(old).filter(is_old).collect();
+            let uses: SmallVec<UseIx, 8> = arena.uses(old).filter(is_old).collect();
             uses.into_iter().for_each(|at| machine.set_use(at, new));
             Ok(())
         });

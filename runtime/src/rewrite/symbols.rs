@@ -104,7 +104,7 @@ impl Machine<'_> {
     }
 
     /// Each name whose meaning may have changed, with the op that has or had it.
-    fn changed_symbols(&self) -> SmallVec<[(AttrId, Ix); 2]> {
+    fn changed_symbols(&self) -> SmallVec<(AttrId, Ix), 2> {
         let former = self.requests.edits.iter().filter_map(|edit| {
             let Edit::Attributes { op, properties, attributes } = *edit else { return None };
             let mut places = properties.into_iter().chain(attributes);

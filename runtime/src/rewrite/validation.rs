@@ -23,7 +23,7 @@ pub(super) enum Objection {
 
 pub(super) type Verdict = Result<(), Objection>;
 
-pub(super) fn distinct(nodes: impl IntoIterator<Item = Ix>) -> SmallVec<[Ix; 8]> {
+pub(super) fn distinct(nodes: impl IntoIterator<Item = Ix>) -> SmallVec<Ix, 8> {
     let mut nodes = SmallVec::from_iter(nodes);
     nodes.sort_unstable_by_key(|node: &Ix| node.0);
     nodes.dedup();
@@ -105,12 +105,12 @@ impl Machine<'_> {
     }
 
     /// The ops that `pick` finds in the edits, each once.
-    pub(super) fn edited(&self, pick: impl Fn(&Edit) -> Option<Ix>) -> SmallVec<[Ix; 8]> {
+    pub(super) fn edited(&self, pick: impl Fn(&Edit) -> Option<Ix>) -> SmallVec<Ix, 8> {
         let edits = &self.requests.edits;
         if edits.is_empty() { SmallVec::new() } else { distinct(edits.iter().filter_map(pick)) }
     }
 
-    pub(super) fn moved_ops(&self) -> SmallVec<[Ix; 8]> {
+    pub(super) fn moved_ops(&self) -> SmallVec<Ix, 8> {
         self.edited(|edit| if let Edit::Move { op, .. } = edit { Some(*op) } else { None })
     }
 
@@ -159,7 +159,7 @@ impl Machine<'_> {
         }
         // What is inside another goes with that.
         let is_inside = |op: &Ix| self.is_inside_doomed(*op);
-        let (inside, outermost): (SmallVec<[Ix; 4]>, SmallVec<[Ix; 4]>) =
+        let (inside, outermost): (SmallVec<Ix, 4>, SmallVec<Ix, 4>) =
             self.requests.erasures.iter().copied().partition(is_inside);
         inside.into_iter().for_each(|op| self.module.home[op].flags.set(Flags::DOOMED, false));
         self.requests.erasures.clear();
@@ -176,7 +176,7 @@ impl Machine<'_> {
             if new != old && !self.is_doomed_value(new) {
                 continue;
             }
-            let mut chain = SmallVec::<[usize; 4]>::from_elem(first, 1);
+            let mut chain = SmallVec::<usize, 4>::from_elem(first, 1);
             while new != old && self.is_doomed_value(new) {
                 let Some(next) = self.replacement_index(new).filter(|_| chain.len() <= count)
                 else {

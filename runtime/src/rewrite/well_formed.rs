@@ -75,7 +75,7 @@ impl Machine<'_> {
     }
 
     /// The blocks that stay, and whose last op may have changed.
-    fn changed_ends(&self) -> SmallVec<[Ix; 8]> {
+    fn changed_ends(&self) -> SmallVec<Ix, 8> {
         let arena = self.arena();
         let vacated =
             self.edited(|edit| if let Edit::Move { next, .. } = edit { Some(*next) } else { None });

@@ -36,7 +36,7 @@ pub struct Record {
     /// Where it is defined.
     pub definition: Span,
     /// Where it is used, in the order of the text.
-    pub uses: SmallVec<[Span; 1]>,
+    pub uses: SmallVec<Span, 1>,
 }
 
 /// Where the parts of one op stand.
@@ -50,7 +50,7 @@ pub struct OpSource {
     /// All of it, from its first result to its location.
     pub whole: Span,
     /// Each name for its results, with the index of the first result that it stands for.
-    pub result_groups: SmallVec<[(usize, Span); 1]>,
+    pub result_groups: SmallVec<(usize, Span), 1>,
 }
 
 /// Every definition and use in a module's text, from [`SourceFile::parse_indexed`](super::SourceFile::parse_indexed).

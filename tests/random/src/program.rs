@@ -81,8 +81,8 @@ impl Writer<'_> {
         self.numbers.clear();
         let width = if self.one_in(6) { 8 } else { 32 };
         let root = self.exact(&rule.pattern, width);
-        for result in 0..rule.results.len() {
-            if rule.results[result].is_some() || self.one_in(4) {
+        for (result, name) in rule.results.iter().enumerate() {
+            if name.is_some() || self.one_in(4) {
                 self.op("u.sink", &[Value { result, ..root }], "", 0, 0);
             }
         }

@@ -96,7 +96,7 @@ fn passes_sound_rules() {
     let report = check(&Context::new(), Sound).unwrap();
     assert_eq!(report.to_string(), "8 passed, 0 not checked");
     let (_, verdict) = report.rules().find(|(name, _)| *name == "add_consts").unwrap();
-    assert!(matches!(verdict, Verdict::Passed { exhaustive_to: Some(4), .. }), "{report:#}");
+    std::assert_matches!(verdict, Verdict::Passed { exhaustive_to: Some(4), .. }, "{report:#}");
 }
 
 drr::rules! {
@@ -128,8 +128,8 @@ fn tries_the_programs_that_it_is_given() {
     };
     let with = |text: &str| check_with(&Context::new(), OutOfReach, &[text]);
     assert_eq!(with(&program("%y")).unwrap().passed(), 1);
-    assert!(matches!(with(&program("%x")), Err(Error::Failed { .. })));
-    assert!(matches!(with(&program("%z")), Err(Error::Program(_))));
+    std::assert_matches!(with(&program("%x")), Err(Error::Failed { .. }));
+    std::assert_matches!(with(&program("%z")), Err(Error::Program(_)));
 }
 
 #[test]

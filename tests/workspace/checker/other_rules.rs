@@ -120,7 +120,7 @@ impl Rule for FirstOperand {
 #[test]
 fn a_rule_in_plain_rust_is_tried_on_its_root_alone() {
     let (failures, _) = super::failures(FirstOperand);
-    assert!(matches!(failures[0].problem, Problem::Differs { .. }), "{}", failures[0]);
+    std::assert_matches!(failures[0].problem, Problem::Differs { .. }, "{}", failures[0]);
 }
 
 #[test]
@@ -138,6 +138,6 @@ fn rust_code_that_edits_a_matched_op_or_panics() {
         rule panics: AddI(x, Int(c)) if c.to_u64().expect("a small constant") == 0 => x;
     }
     let (failures, _) = super::failures(Careless);
-    assert!(matches!(failures[0].problem, Problem::Differs { .. }), "{}", failures[0]);
+    std::assert_matches!(failures[0].problem, Problem::Differs { .. }, "{}", failures[0]);
     assert_eq!(failures[1].problem, Problem::Panic("a small constant".to_owned()));
 }

@@ -54,7 +54,7 @@ fn a_cycle_for_one_constant() {
         rule to_sum: SubI(x, Int(c)) if !c.is_zero() => AddI(x, Int(-c));
         rule to_difference: AddI(x: i32, Int(c)) if c.to_i128() == -2048 => SubI(x, Int(-c));
     }
-    assert!(matches!(&problems(Rare)[..], [Problem::Cycle(rules)] if rules.len() == 2));
+    std::assert_matches!(&problems(Rare)[..], [Problem::Cycle(rules)] if rules.len() == 2);
 }
 
 #[test]

@@ -19,7 +19,7 @@ pub(super) enum Operation {
     NoMatch,
 }
 
-pub(super) type Words = SmallVec<[Word; 8]>;
+pub(super) type Words = SmallVec<Word, 8>;
 
 pub(super) struct Decoded {
     pub(super) operation: Operation,

@@ -219,7 +219,7 @@ impl Pat {
     }
 
     /// The same patterns, as a list.
-    pub fn children(&self) -> SmallVec<[&Pat; 8]> {
+    pub fn children(&self) -> SmallVec<&Pat, 8> {
         let mut children = SmallVec::new();
         self.for_each_child(|child| children.push(child));
         children

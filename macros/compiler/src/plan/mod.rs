@@ -41,7 +41,7 @@ impl Arg {
 }
 
 /// The arguments of a step.
-pub type Args = SmallVec<[Arg; 4]>;
+pub type Args = SmallVec<Arg, 4>;
 
 /// What a choice's register holds while the alternative that it is in is not selected. It has no next option.
 pub const SKIPPED: Word = Word::MAX;
@@ -74,7 +74,7 @@ impl Step {
     pub fn reads(&self) -> impl Iterator<Item = Reg> {
         let args = match &self.does {
             Does::Call(_, args, _) | Does::Native(_, args, _) => args.clone(),
-            Does::Choose { first, limit, .. } => Args::from_slice(&[*first, *limit]),
+            Does::Choose { first, limit, .. } => Args::from(&[*first, *limit]),
         };
         let registers = args
             .into_iter()

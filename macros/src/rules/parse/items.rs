@@ -55,8 +55,9 @@ pub fn split(body: TokenStream, errors: &mut Diagnostics) -> Vec<Item> {
             );
             own.extend(quote_spanned!(span=> ;));
         }
-        let mut attributes = own.chunks_exact(2).take_while(|pair| is_punct(pair.first(), '#'));
-        let is_off = attributes.any(|pair| cfg::outcome(&pair[1]) == Some(false));
+        let mut attributes =
+            own.as_chunks().0.iter().take_while(|[hash, _]| is_punct(Some(hash), '#'));
+        let is_off = attributes.any(|[_, group]| cfg::outcome(group) == Some(false));
         if own.len() > 1 && (!is_off || keyword.as_ref().is_some_and(|word| word == "struct")) {
             items.push(Item { keyword, tokens: own.into_iter().collect(), is_off });
         }

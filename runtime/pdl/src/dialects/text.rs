@@ -25,7 +25,7 @@ fn derived(
 
 /// `{"name" = %value, ..}`. In both ops that have it, the names are field 1 and the values are operand group 1.
 pub fn parse_attributes<'a>(parser: &mut OpParser<'a>, parts: &mut Parts<'a>) -> Parsed {
-    let mut names = SmallVec::<[AttrId; 4]>::new();
+    let mut names = SmallVec::<AttrId, 4>::new();
     if parser.at("{") {
         parser.delimited("{", "}", |parser| {
             let name = parser.string()?;

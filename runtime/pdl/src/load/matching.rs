@@ -145,7 +145,7 @@ fn order_roots<'m>(
     start: Option<usize>,
 ) -> Loaded<Vec<pdl::Operation<'m>>> {
     let reaches: Vec<_> = roots.iter().copied().map(reach).collect();
-    let mut sharers = FxHashMap::<ValueId, SmallVec<[usize; 2]>>::default();
+    let mut sharers = FxHashMap::<ValueId, SmallVec<usize, 2>>::default();
     for (root, reach) in reaches.iter().enumerate() {
         reach.iter().for_each(|(value, _)| sharers.entry(*value).or_default().push(root));
     }
@@ -232,7 +232,7 @@ impl<'m> Translation<'_, 'm> {
             pat.operands.push((part, or_else_present(self.input(input, depth)?, part)));
         }
 
-        let mut parts = SmallVec::<[Pat; 4]>::from_iter([name, Pat::Op(Box::new(pat))]);
+        let mut parts = SmallVec::<Pat, 4>::from_iter([name, Pat::Op(Box::new(pat))]);
         for (index, ty) in (0..).zip(op.types()) {
             let part =
                 if types.is_one_value() { Part::Sole } else { types.part(index, is_range(ty)) };

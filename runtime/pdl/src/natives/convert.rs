@@ -6,7 +6,7 @@ use drr::rewrite::Machine;
 use drr::{AttrId, Attribute, Float, Int, Op, OpId, Refusal, Type, TypeId, Value, ValueId};
 use drr_compiler::pattern::Sort;
 use drr_compiler::{NONE, Word};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// What a constraint may take.
 pub trait Argument {
@@ -116,8 +116,8 @@ macro_rules! outputs {
 
 outputs! {
     OpId: Op = |machine, op| machine.take_op(op);
-    ValueId: Value = |machine, value| machine.take_values(smallvec![value]).and_then(|list| machine.only(list));
-    TypeId: Type = |machine, ty| machine.take_type(smallvec![ty]);
+    ValueId: Value = |machine, value| machine.take_values(SmallVec::from([value])).and_then(|list| machine.only(list));
+    TypeId: Type = |machine, ty| machine.take_type(SmallVec::from([ty]));
     AttrId: Attr = |machine, attr| Some(machine.take_attr(Some(attr)));
 }
 
@@ -125,7 +125,7 @@ impl<T: Output + Item> Output for Vec<T> {
     const SORT: Sort = T::RANGE;
 
     fn into_word(self, machine: &mut Machine<'_>) -> Option<Word> {
-        let words: SmallVec<[Word; 8]> =
+        let words: SmallVec<Word, 8> =
             self.into_iter().map(|item| item.into_word(machine)).collect::<Option<_>>()?;
         Some(machine.take_list(&words))
     }

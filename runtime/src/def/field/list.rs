@@ -24,7 +24,7 @@ impl AttrConstraint for I64List {
         if let Some(array) = attr.as_dense_array() {
             return array.as_i64s().filter(|_| array.element_type() == TypeId::I64);
         }
-        let items: SmallVec<[i64; 8]> =
+        let items: SmallVec<i64, 8> =
             attr.as_array()?.iter().map(i64::read).collect::<Option<_>>()?;
         attr.context().i64_array(&items).as_dense_array()?.as_i64s()
     }
@@ -136,8 +136,7 @@ fn store<C: AttrConstraint>(
     cx: &Context,
     values: impl IntoIterator<Item = impl IntoAttr<C>>,
 ) -> AttrId {
-    let items: SmallVec<[AttrId; 8]> =
-        values.into_iter().map(|value| value.into_attr(cx)).collect();
+    let items: SmallVec<AttrId, 8> = values.into_iter().map(|value| value.into_attr(cx)).collect();
     C::SPELLING.list_of(cx, &items).id()
 }
 

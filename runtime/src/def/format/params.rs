@@ -1,6 +1,6 @@
 //! The `<..>` after the name of a declared type or attribute.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Parsed;
 use crate::def::{FieldDef, ParametricDef, Spelling};
@@ -18,11 +18,9 @@ impl ParametricDef {
         }
     }
 
-    pub(crate) fn parse_params(&self, parser: &mut Parser<'_>) -> Parsed<SmallVec<[AttrId; 4]>> {
-        let (start, mut values) = (
-            parser.position(),
-            SmallVec::<[Option<AttrId>; 4]>::from_elem(None, self.params.len()),
-        );
+    pub(crate) fn parse_params(&self, parser: &mut Parser<'_>) -> Parsed<SmallVec<AttrId, 4>> {
+        let (start, mut values) =
+            (parser.position(), SmallVec::<Option<AttrId>, 4>::from_elem(None, self.params.len()));
         if !self.params.is_empty() && parser.eat("<") {
             if self.named {
                 self.parse_named(parser, &mut values)
@@ -31,7 +29,7 @@ impl ParametricDef {
             }?;
             parser.expect(">")?;
         } else if let Some(cases) = self.wrapped_enum() {
-            return Ok(smallvec![cases.parse(parser)?]);
+            return Ok(SmallVec::from([cases.parse(parser)?]));
         }
         let is_missing =
             |(param, value): &(&FieldDef, &Option<AttrId>)| value.is_none() && param.is_required();
@@ -83,7 +81,7 @@ impl ParametricDef {
             *value =
                 Some(match open_list.filter(|item| !(parser.at("[") && takes_brackets(item))) {
                     Some(item) => {
-                        let mut items = SmallVec::<[AttrId; 8]>::new();
+                        let mut items = SmallVec::<AttrId, 8>::new();
                         if !at_end {
                             parser.separated(|parser| {
                                 item.parse(parser).map(|value| items.push(value))

@@ -64,7 +64,7 @@ impl Reader<'_, '_> {
             Element::Types(values) => self.types(values),
             Element::FunctionalType(inputs, results) => {
                 let (mut from, mut to) =
-                    (SmallVec::<[TypeId; 4]>::new(), SmallVec::<[TypeId; 4]>::new());
+                    (SmallVec::<TypeId, 4>::new(), SmallVec::<TypeId, 4>::new());
                 self.parser.signature(&mut from, &mut to)?;
                 self.parts.extend_types(inputs, &from);
                 self.parts.extend_types(results, &to);
@@ -177,7 +177,7 @@ impl Reader<'_, '_> {
     }
 
     fn any_order(&mut self, clauses: &[&[Element]]) -> Parsed {
-        let mut seen = SmallVec::<[usize; 8]>::new();
+        let mut seen = SmallVec::<usize, 8>::new();
         while let Some(index) = clauses
             .iter()
             .position(|clause| clause.first().is_some_and(|first| self.comes_next(first)))

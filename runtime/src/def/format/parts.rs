@@ -9,7 +9,7 @@ use crate::def::{Arity, Bindings, GroupDef, OpDef};
 use crate::text::{OpParser, Operand, Successor, SyntaxError};
 
 /// Items with the group that each is for.
-type Tagged<T> = SmallVec<[(Groups, T); 4]>;
+type Tagged<T> = SmallVec<(Groups, T), 4>;
 
 /// The operands, types and successors that a format has read so far.
 ///
@@ -22,7 +22,7 @@ pub struct Parts<'a> {
     result_types: Tagged<TypeId>,
     pub(super) successors: Tagged<Successor>,
     /// The group of each of the op's regions.
-    pub(super) regions: SmallVec<[Groups; 2]>,
+    pub(super) regions: SmallVec<Groups, 2>,
     /// A name that a custom directive gave, and that no group has.
     unknown: Option<String>,
 }
@@ -255,6 +255,6 @@ fn set_sizes<T: Copy>(
 ) {
     let Some(field) = field else { return };
     let size = |index| members(items, Groups::One(index)).count().try_into().unwrap_or(i32::MAX);
-    let sizes: SmallVec<[i32; 8]> = (0..groups).map(size).collect();
+    let sizes: SmallVec<i32, 8> = (0..groups).map(size).collect();
     parser.set_field(field, parser.context().i32_array(&sizes));
 }

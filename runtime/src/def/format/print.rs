@@ -30,7 +30,7 @@ struct Writer<'w, 'p, 'a> {
 }
 
 /// The names of fields.
-type Names = SmallVec<[&'static str; 8]>;
+type Names = SmallVec<&'static str, 8>;
 
 /// The positions of some of a valid op's operands or results.
 #[inline]
@@ -129,7 +129,7 @@ impl<'a> Writer<'_, '_, 'a> {
     }
 
     /// The sequences inside `element` that are written for this op.
-    fn chosen(&self, element: &Element) -> SmallVec<[&'static [Element]; 2]> {
+    fn chosen(&self, element: &Element) -> SmallVec<&'static [Element], 2> {
         match *element {
             Element::Optional { then, otherwise, .. } => {
                 [if self.is_present(element) { then } else { otherwise }].into_iter().collect()

@@ -101,7 +101,7 @@ impl Spelling {
             Spelling::String => parser.string().map(|text| cx.string_attr(&text).id()),
             Spelling::Type => parser.ty().map(|ty| cx.type_attr(ty).id()),
             Spelling::List(item) => {
-                let mut items = SmallVec::<[AttrId; 8]>::new();
+                let mut items = SmallVec::<AttrId, 8>::new();
                 parser.delimited("[", "]", |parser| {
                     item.parse(parser).map(|value| items.push(value))
                 })?;

@@ -57,35 +57,35 @@ pub fn verify<V, S: Subject<V>, R: Verdict>(
     message = "an `infer` function returns a type, an array or `Vec` of types, or an `Option` of those, not `{Self}`"
 )]
 pub trait Inferred {
-    fn into_types(self) -> Option<SmallVec<[TypeId; 2]>>;
+    fn into_types(self) -> Option<SmallVec<TypeId, 2>>;
 }
 
 impl Inferred for TypeId {
-    fn into_types(self) -> Option<SmallVec<[TypeId; 2]>> {
+    fn into_types(self) -> Option<SmallVec<TypeId, 2>> {
         [self].into_types()
     }
 }
 
 impl Inferred for Type<'_> {
-    fn into_types(self) -> Option<SmallVec<[TypeId; 2]>> {
+    fn into_types(self) -> Option<SmallVec<TypeId, 2>> {
         [self].into_types()
     }
 }
 
 impl<T: Into<TypeId>, const N: usize> Inferred for [T; N] {
-    fn into_types(self) -> Option<SmallVec<[TypeId; 2]>> {
+    fn into_types(self) -> Option<SmallVec<TypeId, 2>> {
         Some(self.into_iter().map(Into::into).collect())
     }
 }
 
 impl<T: Into<TypeId>> Inferred for Vec<T> {
-    fn into_types(self) -> Option<SmallVec<[TypeId; 2]>> {
+    fn into_types(self) -> Option<SmallVec<TypeId, 2>> {
         Some(self.into_iter().map(Into::into).collect())
     }
 }
 
 impl<T: Inferred> Inferred for Option<T> {
-    fn into_types(self) -> Option<SmallVec<[TypeId; 2]>> {
+    fn into_types(self) -> Option<SmallVec<TypeId, 2>> {
         self?.into_types()
     }
 }
@@ -94,7 +94,7 @@ impl<T: Inferred> Inferred for Option<T> {
 pub fn infer<V, S: Subject<V>, R: Inferred>(
     view: V,
     function: impl FnOnce(S) -> R,
-) -> Option<SmallVec<[TypeId; 2]>> {
+) -> Option<SmallVec<TypeId, 2>> {
     function(S::from_view(view)).into_types()
 }
 

@@ -106,13 +106,13 @@ impl NewOp {
     pub fn with_groups<T: Copy>(
         self,
         cx: &Context,
-        append: fn(NewOp, SmallVec<[T; 4]>) -> NewOp,
+        append: fn(NewOp, SmallVec<T, 4>) -> NewOp,
         groups: &[&[T]],
         segments: Option<usize>,
     ) -> NewOp {
         let op = append(self, groups.iter().copied().flatten().copied().collect());
         let Some(field) = segments else { return op };
-        let sizes: SmallVec<[i32; 8]> =
+        let sizes: SmallVec<i32, 8> =
             groups.iter().map(|group| group.len().try_into().unwrap_or(i32::MAX)).collect();
         op.field(field, cx.i32_array(&sizes))
     }

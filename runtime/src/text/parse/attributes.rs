@@ -93,7 +93,7 @@ impl<'a> Parser<'a> {
 
     fn composite_attribute(&mut self, known: Option<TypeId>) -> Result<AttrId> {
         if self.at("[") {
-            let mut items = SmallVec::<[AttrId; 8]>::new();
+            let mut items = SmallVec::<AttrId, 8>::new();
             self.delimited("[", "]", |parser| parser.attribute().map(|item| items.push(item)))?;
             return Ok(self.cx.array_attr(items).id());
         }
@@ -141,7 +141,7 @@ impl<'a> Parser<'a> {
 
     /// Reads `{name = value, flag}`.
     pub fn dictionary(&mut self) -> Result<AttrId> {
-        let (cx, mut entries) = (self.cx, SmallVec::<[Entry; 8]>::new());
+        let (cx, mut entries) = (self.cx, SmallVec::<Entry, 8>::new());
         self.nested(|parser| {
             parser.entries(|name, value, start| {
                 entries.push((cx.bytes_attr(name, None).id(), value, start));
@@ -172,7 +172,7 @@ impl<'a> Parser<'a> {
 
     /// Reads `@name` or `@outer::@inner` as a reference to a symbol.
     pub fn symbol_ref(&mut self) -> Result<AttrId> {
-        let (mut path, mut spans) = (SmallVec::<[AttrId; 2]>::new(), SmallVec::<[_; 2]>::new());
+        let (mut path, mut spans) = (SmallVec::<AttrId, 2>::new(), SmallVec::<_, 2>::new());
         while path.is_empty() || self.eat("::") {
             let start = self.position();
             path.push(self.symbol_name()?);

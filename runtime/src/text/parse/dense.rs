@@ -9,7 +9,7 @@ use crate::builtin::{Layout, encode_integer};
 use crate::text::{MAX_INTEGER_BITS, SyntaxError};
 use crate::{AttrId, Type, TypeId};
 
-type Shape = SmallVec<[i64; 8]>;
+type Shape = SmallVec<i64, 8>;
 
 /// The elements of a literal, as they are read.
 enum Elements {
@@ -148,7 +148,7 @@ impl<'a> Parser<'a> {
             )
         };
         // Where each open list starts, and how many items it has had.
-        let mut open = SmallVec::<[(usize, i64); 8]>::new();
+        let mut open = SmallVec::<(usize, i64), 8>::new();
         let mut shape = Shape::new();
         loop {
             let start = self.position();
@@ -236,7 +236,7 @@ impl<'a> Parser<'a> {
             .bit_width()
             .filter(|&width| width <= MAX_INTEGER_BITS)
             .ok_or_else(unfit)?;
-        let mut values = SmallVec::<[AttrId; 8]>::new();
+        let mut values = SmallVec::<AttrId, 8>::new();
         if self.eat(":") {
             self.separated(|parser| parser.number(element).map(|value| values.push(value)))?;
         }

@@ -178,7 +178,7 @@ impl<'a> Parser<'a> {
         comments: bool,
         mut on_name: impl FnMut(&mut Self, usize),
     ) -> Result<()> {
-        let (mut at, mut open) = (self.position(), SmallVec::<[(u8, usize); 8]>::new());
+        let (mut at, mut open) = (self.position(), SmallVec::<(u8, usize), 8>::new());
         loop {
             at = self.run_end(at, |byte| {
                 !matches!(

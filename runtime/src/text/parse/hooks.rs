@@ -26,7 +26,7 @@ impl<'a> OpParser<'a> {
     }
 
     /// Reads any number of operands with commas between. A comma that no operand follows is left unread.
-    pub fn operands(&mut self) -> Result<SmallVec<[Operand<'a>; 4]>> {
+    pub fn operands(&mut self) -> Result<SmallVec<Operand<'a>, 4>> {
         let (mut operands, mut before_comma) = (SmallVec::new(), self.cursor);
         while self.at("%") {
             operands.push(self.operand()?);

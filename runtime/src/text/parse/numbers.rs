@@ -57,10 +57,8 @@ impl Literal<'_> {
             Form::Hex if self.negative => {
                 Err(self.error("hexadecimal float literal should not have a leading minus"))
             }
-            Form::Hex => {
-                (self.magnitude().filter(|bits| 128 - bits.leading_zeros() <= kind.width()))
-                    .ok_or_else(|| self.error("hexadecimal float constant out of range for type"))
-            }
+            Form::Hex => (self.magnitude().filter(|bits| bits.bit_width() <= kind.width()))
+                .ok_or_else(|| self.error("hexadecimal float constant out of range for type")),
             Form::Float => {
                 let value: f64 = self.digits.parse().map_err(|error| self.error(error))?;
                 Ok(Float::from_f64(kind, if self.negative { -value } else { value }).to_bits())
@@ -81,7 +79,7 @@ impl Literal<'_> {
         };
         let number = if width <= 128 {
             self.magnitude().and_then(|magnitude| {
-                let bits = 128 - magnitude.saturating_sub(self.negative.into()).leading_zeros();
+                let bits = magnitude.saturating_sub(self.negative.into()).bit_width();
                 let value = if self.negative { magnitude.wrapping_neg() } else { magnitude };
                 fits(bits.into(), magnitude == 0).then_some(Number::Bits(value))
             })

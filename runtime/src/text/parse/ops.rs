@@ -160,7 +160,7 @@ impl<'a> OpParser<'a> {
         let start = self.position();
         let references =
             self.recorder.as_ref().map_or(0, |recorder| recorder.open_references.len());
-        let mut groups = SmallVec::<[ResultGroup<'a>; 2]>::new();
+        let mut groups = SmallVec::<ResultGroup<'a>, 2>::new();
         if self.at("%") {
             self.separated(|parser| parser.result_group().map(|group| groups.push(group)))?;
             self.expect("=")?;
@@ -316,7 +316,7 @@ impl<'a> OpParser<'a> {
 
     #[inline]
     fn generic_form(&mut self) -> Result<()> {
-        let mut operands = SmallVec::<[Operand<'a>; 4]>::new();
+        let mut operands = SmallVec::<Operand<'a>, 4>::new();
         self.delimited("(", ")", |parser| parser.operand().map(|operand| operands.push(operand)))?;
         if self.at("[") {
             self.delimited("[", "]", |parser| {
@@ -334,7 +334,7 @@ impl<'a> OpParser<'a> {
         self.draft.given.clear();
         self.attr_dict()?;
         self.expect(":")?;
-        let (start, mut types) = (self.position(), SmallVec::<[TypeId; 8]>::new());
+        let (start, mut types) = (self.position(), SmallVec::<TypeId, 8>::new());
         self.parser.signature(&mut types, &mut self.draft.results)?;
         self.add_operands_at(&operands, &types, start)?;
         self.complete()

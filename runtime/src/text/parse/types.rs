@@ -7,7 +7,7 @@ use crate::builtin::Item;
 use crate::text::SyntaxError;
 use crate::{AttrId, AttrKind, DYNAMIC, FloatKind, Signedness, TypeId, TypeKind};
 
-type Shape = SmallVec<[i64; 8]>;
+type Shape = SmallVec<i64, 8>;
 
 /// The signedness and the digits of a word such as `si32`.
 #[inline]
@@ -60,7 +60,7 @@ impl Parser<'_> {
     }
 
     /// Reads one or more types with commas between.
-    pub fn types(&mut self) -> Result<SmallVec<[TypeId; 4]>> {
+    pub fn types(&mut self) -> Result<SmallVec<TypeId, 4>> {
         let mut types = SmallVec::new();
         self.separated(|parser| parser.ty().map(|ty| types.push(ty)))?;
         Ok(types)
@@ -105,7 +105,7 @@ impl Parser<'_> {
 
     fn composite_type(&mut self, word: &str) -> Result<TypeId> {
         let (mut inputs, mut results) =
-            (SmallVec::<[TypeId; 8]>::new(), SmallVec::<[TypeId; 8]>::new());
+            (SmallVec::<TypeId, 8>::new(), SmallVec::<TypeId, 8>::new());
         match self.peek() {
             b'(' => {
                 self.signature(&mut inputs, &mut results)?;
@@ -187,7 +187,7 @@ impl Parser<'_> {
     }
 
     fn vector(&mut self) -> Result<TypeId> {
-        let (mut shape, mut scalable) = (Shape::new(), SmallVec::<[bool; 8]>::new());
+        let (mut shape, mut scalable) = (Shape::new(), SmallVec::<bool, 8>::new());
         while self.peek().is_ascii_digit() || self.at("[") {
             let (bracketed, start) = (self.eat("["), self.position());
             shape.push(self.size()?);

@@ -42,7 +42,7 @@ pub(super) struct Binding {
 struct Awaited {
     index: u32,
     placeholder: Ix,
-    uses: SmallVec<[Span; 1]>,
+    uses: SmallVec<Span, 1>,
 }
 
 /// The names inside one isolated op.
@@ -189,7 +189,7 @@ impl<'a> OpParser<'a> {
     /// Gives the uses that came before a definition their value.
     fn fulfil(&mut self, name: &str, binding: Binding) -> Result<()> {
         let Some(awaited) = self.scope.awaited.remove(name) else { return Ok(()) };
-        let mut awaited: SmallVec<[Awaited; 1]> = awaited.into_values().collect();
+        let mut awaited: SmallVec<Awaited, 1> = awaited.into_values().collect();
         awaited.sort_unstable_by_key(|awaited| awaited.uses[0].start);
         for Awaited { index, placeholder, uses } in awaited {
             if index >= binding.count {

@@ -33,7 +33,7 @@ struct Repeats {
     properties: String,
 }
 
-type Entries<'a> = SmallVec<[(&'a [u8], AttrId); 4]>;
+type Entries<'a> = SmallVec<(&'a [u8], AttrId), 4>;
 
 impl<'a> Deref for OpPrinter<'a> {
     type Target = Printer<'a>;

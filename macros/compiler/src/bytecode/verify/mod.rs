@@ -190,7 +190,7 @@ impl Listing<'_> {
             Some(id) => Held::of_constant(&self.constants[id as usize]),
             None => state.read(*place),
         };
-        let arguments: SmallVec<[Held; 8]> = decoded.arguments.iter().map(read).collect();
+        let arguments: SmallVec<Held, 8> = decoded.arguments.iter().map(read).collect();
         check_arguments(&arguments, std::iter::repeat(&Sort::Any))?;
         let in_order = match decoded.operation {
             Operation::Jump => true,
@@ -201,7 +201,7 @@ impl Listing<'_> {
         };
         in_order.then_some(()).ok_or(Flaw::Order)?;
 
-        let (effect, results): (Effect, SmallVec<[Held; 2]>) = match decoded.operation {
+        let (effect, results): (Effect, SmallVec<Held, 2>) = match decoded.operation {
             Operation::Call(P::RollBack) => {
                 let mut ended = state.clone();
                 ended.phase = Phase::Ended;

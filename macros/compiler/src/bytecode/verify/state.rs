@@ -31,7 +31,7 @@ const PAGE: usize = 64;
 #[derive(Clone)]
 pub(super) struct State {
     /// The registers after the last page are unset.
-    pages: SmallVec<[Rc<[Register; PAGE]>; 1]>,
+    pages: SmallVec<Rc<[Register; PAGE]>, 1>,
     pub(super) phase: Phase,
     /// It runs within an `apply_matches`, which must not nest.
     pub(super) is_nested: bool,
