@@ -115,6 +115,46 @@ fn explains_down_to_the_part_that_fails() {
     insta::assert_snapshot!(explained.1);
 }
 
+drr::dialect! {
+    pub mod lanes {
+        #[verify(|op: lanes::Shift<'_>| op.by() < 16)]
+        op Shift<T>(input: T) { by: i64 } -> T;
+        op Most<T>(first: T, others: [T]) -> T;
+        op Sum<T>(terms: [T], bias: Option<T>) -> T;
+    }
+}
+
+drr::rules! {
+    use self::lanes::*;
+
+    struct Lanes;
+    #[bytecode]
+    struct BytecodeLanes;
+
+    rule too_far: Shift(Shift(x) { by: a }) { by: b } => Shift(x) { by: a + b };
+    rule too_far_later: Shift(Shift(x) { by: a }) { by: b } => Shift(Most(Shift(x) { by: a - b }, [])) { by: 2 * a };
+    rule alone: Most(x, []) => x;
+    rule one_term: Sum([x], _) => x;
+    rule no_bias: Sum([x, ..], None) => x;
+}
+
+#[test]
+fn explains_groups_and_fields_that_rust_code_computes() {
+    let program = r#"%x = "demo.source"() : () -> i16
+      %0 = "lanes.shift"(%x) <{by = 9}> : (i16) -> i16
+      %1 = "lanes.shift"(%0) <{by = 8}> : (i16) -> i16
+      %2 = "lanes.most"(%x, %0, %1) : (i16, i16, i16) -> i16
+      %3 = "lanes.sum"(%x, %0, %1) <{operandSegmentSizes = array<i32: 2, 1>}> : (i16, i16, i16) -> i16"#;
+    let module = Module::parse(&Context::new().with(lanes::Dialect), program).unwrap();
+    let mut all = String::new();
+    for op in module.body().unwrap().ops().skip(2) {
+        let explained = Greedy::new(Lanes).explain(op).unwrap();
+        assert_eq!(explained, Greedy::new(BytecodeLanes).explain(op).unwrap());
+        all += &format!("{explained}\n");
+    }
+    insta::assert_snapshot!(all);
+}
+
 const MATCHER: &str = r#"pdl_interp.func @matcher(%root: !pdl.operation) {
   pdl_interp.switch_operation_name of %root to ["arith.subi", "arith.addi"](^sub, ^add) -> ^end
 ^sub:

@@ -10,7 +10,8 @@ use super::mismatch::Narrator;
 use super::stepper::{End, Stepper};
 use super::trial::{Tried, candidates};
 use super::{
-    Attempt, Explanation, Mismatch, Outcome, Position, Probe, Source, Trial, TrialRule, Unmatched,
+    Attempt, Explanation, Found, Mismatch, Outcome, Position, Probe, Source, Trial, TrialRule,
+    Unmatched,
 };
 use crate::Op;
 use crate::rewrite::Machine;
@@ -112,6 +113,10 @@ fn diagnose(
     };
     let mut narrator = Narrator { stepper: &stepper, machine, constants: &source.constants, names };
     let mismatch = match step.map(|step| &step.does) {
+        Ok(Does::Call(Primitive::Verify, args, _)) if stepper.word(args[0]).is_none() => {
+            let found = inputs_of_code(&mut narrator, &plan, written);
+            Mismatch { found, ..narrator.failure(Primitive::Verify, args) }
+        }
         Ok(Does::Call(primitive, args, _)) => narrator.failure(*primitive, args),
         Ok(Does::Native(function, args, _)) => {
             let mut snippets = written.layout.snippets.iter().filter(|it| it.function == *function);
@@ -126,6 +131,20 @@ fn diagnose(
     machine.roll_back();
     machine.refusal = None;
     Some(Mismatch { position: rule.position_of(place), ..mismatch })
+}
+
+/// What the rule's Rust code is given, each once.
+fn inputs_of_code(narrator: &mut Narrator<'_>, plan: &Plan, written: &SourceRule) -> Vec<Found> {
+    let mut all = Vec::new();
+    for step in &plan.rewriting {
+        let Does::Native(function, args, _) = &step.does else { continue };
+        for snippet in written.layout.snippets.iter().filter(|it| it.function == *function) {
+            let mut inputs = narrator.inputs(&snippet.text, args, &snippet.inputs);
+            inputs.retain(|input| !all.contains(input));
+            all.extend(inputs);
+        }
+    }
+    all
 }
 
 fn tests_root_kind(step: &Step) -> bool {
@@ -145,7 +164,7 @@ fn failing_step<'p>(
     if let Some(step @ Step { does: Does::Native(..), .. }) = reached {
         return Ok(step);
     }
-    for step in &plan.rewriting {
+    for (at, step) in plan.rewriting.iter().enumerate() {
         let succeeds = match (&step.does, source.natives) {
             _ if !stepper.is_selected(step) => continue,
             (Does::Native(function, args, registers), Some(natives)) => {
@@ -171,8 +190,25 @@ fn failing_step<'p>(
         match succeeds {
             Some(true) => {}
             Some(false) => return Ok(step),
-            None => break,
+            None => {
+                forget_unfinished(stepper, &plan.rewriting, at);
+                break;
+            }
         }
     }
     reached.ok_or_else(vague)
+}
+
+/// The step `at` needs what only the rule's Rust code can give. Of the op that was begun last, and of those still to come,
+/// just the kind is known.
+fn forget_unfinished<'p>(stepper: &mut Stepper<'p>, steps: &'p [Step], at: usize) {
+    let creates = |step: &Step| matches!(step.does, Does::Call(Primitive::Create, ..));
+    let begun = steps[..at].iter().rfind(|step| creates(step) && stepper.is_selected(step));
+    for step in begun.into_iter().chain(&steps[at..]) {
+        if let Does::Call(Primitive::Create | Primitive::Build, _, Some(op)) = step.does
+            && stepper.is_selected(step)
+        {
+            stepper.write(op, None, step);
+        }
+    }
 }

@@ -7,7 +7,7 @@ use drr_compiler::{NONE, Word};
 
 use super::stepper::Stepper;
 use super::{Found, Mismatch, Position};
-use crate::def::{FieldDef, Spelling};
+use crate::def::{Arity, FieldDef, GroupDef, Spelling};
 use crate::ir::Ix;
 use crate::rewrite::Machine;
 use crate::text::LastingNames;
@@ -48,8 +48,28 @@ impl<'a> Narrator<'a> {
             Some((P::Slice, args)) => self.item(args[0], self.word(args[1]) + index),
             Some((P::Operands, args)) => format!("operand {index} of {}", self.owner(args[0])),
             Some((P::Results, args)) => format!("result {index} of {}", self.owner(args[0])),
+            _ if self.group(list).is_some_and(|it| it.arity != Arity::Variadic) => self.place(list),
             _ => format!("item {index} of {}", self.place(list)),
         }
+    }
+
+    /// The declared group that `list` is.
+    fn group(&self, list: Arg) -> Option<&'static GroupDef> {
+        let (primitive, args) = self.stepper.origin(list)?;
+        let (whole, op) = match primitive {
+            P::Slice => self.stepper.origin(args[0]).map(|(whole, args)| (whole, args[0]))?,
+            _ => (primitive, *args.first()?),
+        };
+        let groups = match (primitive, whole) {
+            (P::OperandGroup, _) | (P::Slice, P::Operands) => self.op(op)?.def()?.operands,
+            (P::ResultGroup, _) | (P::Slice, P::Results) => self.op(op)?.def()?.results,
+            _ => return None,
+        };
+        let at = self.word(args[1]) as usize;
+        let is_whole = |group: &&GroupDef| {
+            group.arity != Arity::One && at + 1 + self.word(args[2]) as usize == groups.len()
+        };
+        groups.get(at).filter(|group| primitive != P::Slice || is_whole(group))
     }
 
     /// Where `arg` stands in the program.
@@ -60,6 +80,10 @@ impl<'a> Narrator<'a> {
             return if is_root { "this op" } else { "what the rule gives" }.to_owned();
         };
         match primitive {
+            _ if let Some(group) = self.group(arg) => {
+                let whole = self.stepper.origin(args[0]).filter(|_| primitive == P::Slice);
+                format!("`{}` of {}", group.name, owner(whole.map_or(args, |(_, args)| args)))
+            }
             P::Operand => format!("operand {} of {}", self.word(args[1]), owner(args)),
             P::Result => format!("result {} of {}", self.word(args[1]), owner(args)),
             P::Operands => format!("the operands of {}", owner(args)),
@@ -84,7 +108,8 @@ impl<'a> Narrator<'a> {
             P::Item => self.item(args[0], self.word(args[1])),
             P::ItemFromEnd | P::Only => format!("one of {}", self.place(args[0])),
             P::User => "this root, a user of the shared value".to_owned(),
-            P::Constant | P::DefiningOp | P::Slice | P::Without => self.place(args[0]),
+            P::Slice | P::Without => format!("the rest of {}", self.place(args[0])),
+            P::Constant | P::DefiningOp => self.place(args[0]),
             _ => "what the rule builds".to_owned(),
         }
     }
@@ -122,8 +147,16 @@ impl<'a> Narrator<'a> {
         Mismatch { found: found.into_iter().collect(), ..Mismatch::new(reason) }
     }
 
-    /// Native code that failed, with those of its arguments that it mentions by `names`, or else with all.
+    /// Native code that failed.
     pub(super) fn declined(&mut self, code: &str, args: &[Arg], names: &[String]) -> Mismatch {
+        Mismatch {
+            found: self.inputs(code, args, names),
+            ..Mismatch::new(format!("the pattern matches, but this declines: {code}"))
+        }
+    }
+
+    /// Those arguments of native code that it mentions by `names`, or else all.
+    pub(super) fn inputs(&mut self, code: &str, args: &[Arg], names: &[String]) -> Vec<Found> {
         let words = || code.split(|c: char| !c.is_alphanumeric() && c != '_');
         let mut found = Vec::new();
         for (at, arg) in args.iter().enumerate() {
@@ -138,10 +171,7 @@ impl<'a> Narrator<'a> {
             let position = self.position(*arg);
             found.extend(self.shown(*arg).map(|text| Found { text: label + &text, position }));
         }
-        Mismatch {
-            found,
-            ..Mismatch::new(format!("the pattern matches, but this declines: {code}"))
-        }
+        found
     }
 
     /// Why a call failed. One that builds may have arguments that are not known.
@@ -203,7 +233,12 @@ impl<'a> Narrator<'a> {
                 Some((op, Err(problem))) => {
                     format!("the `{}` that it builds would be invalid: it {problem}", op.name())
                 }
-                _ => "an op that it builds would be invalid".to_owned(),
+                _ => match self.stepper.origin(args[0]) {
+                    Some((_, args)) => {
+                        format!("the `{}` that it builds would be invalid", self.text(args[0]))
+                    }
+                    None => "an op that it builds would be invalid".to_owned(),
+                },
             },
             P::CanReplace => match ty(args[0]).zip(ty(args[1])) {
                 Some((old, new)) => {

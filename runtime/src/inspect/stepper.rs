@@ -31,8 +31,8 @@ const MOST_MATCHES: usize = 8;
 #[derive(Clone)]
 pub(super) struct Stepper<'p> {
     pub(super) constants: &'p [Word],
-    /// Each word, with the step that wrote it.
-    registers: Vec<Option<(Word, Option<&'p Step>)>>,
+    /// Each word if it is known, with the step that writes it.
+    registers: Vec<(Option<Word>, Option<&'p Step>)>,
 }
 
 /// Where matching came to an end, before it goes on with the next choice.
@@ -44,13 +44,13 @@ pub(super) enum End<'p> {
 
 impl<'p> Stepper<'p> {
     pub(super) fn new(constants: &'p [Word], root: Word) -> Stepper<'p> {
-        Stepper { constants, registers: vec![Some((root, None))] }
+        Stepper { constants, registers: vec![(Some(root), None)] }
     }
 
     /// `None` for a register that nothing has written.
     pub(super) fn word(&self, arg: Arg) -> Option<Word> {
         match arg {
-            Arg::Reg(reg) => Some((*self.registers.get(reg.0 as usize)?)?.0),
+            Arg::Reg(reg) => self.registers.get(reg.0 as usize)?.0,
             Arg::Const(id) => self.constants.get(id.0 as usize).copied(),
             Arg::Word(word) => Some(word),
         }
@@ -64,7 +64,7 @@ impl<'p> Stepper<'p> {
     pub(super) fn origin(&self, mut arg: Arg) -> Option<(Primitive, &'p [Arg])> {
         loop {
             let Arg::Reg(reg) = arg else { return None };
-            let Does::Call(primitive, args, _) = &(*self.registers.get(reg.0 as usize)?)?.1?.does
+            let Does::Call(primitive, args, _) = &self.registers.get(reg.0 as usize)?.1?.does
             else {
                 return None;
             };
@@ -88,10 +88,10 @@ impl<'p> Stepper<'p> {
         }
     }
 
-    pub(super) fn write(&mut self, reg: Reg, word: Word, by: &'p Step) {
+    pub(super) fn write(&mut self, reg: Reg, word: impl Into<Option<Word>>, by: &'p Step) {
         let at = reg.0 as usize;
-        self.registers.resize(self.registers.len().max(at + 1), None);
-        self.registers[at] = Some((word, Some(by)));
+        self.registers.resize(self.registers.len().max(at + 1), (None, None));
+        self.registers[at] = (word.into(), Some(by));
     }
 
     pub(super) fn is_selected(&self, step: &Step) -> bool {
