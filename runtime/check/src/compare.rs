@@ -9,6 +9,7 @@ use drr::{AttrId, Block, Context, Greedy, Module, Op, RewriteError, RuleSet, Typ
 use crate::choices::{combination, count};
 use crate::hints::Hints;
 use crate::liberty::{self, Liberties};
+use crate::program::entry;
 use crate::report::{Failure, Problem};
 use crate::tape::{Memory, Stop, Tape};
 use crate::values::{Datum, Domain, Values};
@@ -37,14 +38,30 @@ pub struct Examiner<'a> {
     memory: Memory,
     /// How many programs it rewrote.
     pub programs: u64,
-    /// How many runs were judged,
+    /// How many runs were judged.
     pub runs: u64,
-    /// and how many of them had results that were not all poison.
-    pub telling_runs: u64,
+    pub tally: Tally,
     /// Why some program could not be judged at all.
     pub obstacle: Option<String>,
     /// Why some run could not be.
     pub doubt: Option<String>,
+    /// Why the values of some field could not be guessed.
+    pub unguessed: Option<String>,
+}
+
+/// How much was learnt from runs.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    /// Those that were judged, and had results that were not all poison.
+    pub telling: u64,
+    /// Those for which an `eval` gave no answer.
+    unanswered: u64,
+}
+
+impl Tally {
+    pub fn has_no_answer_since(self, earlier: Tally) -> bool {
+        self.telling == earlier.telling && self.unanswered > earlier.unanswered
+    }
 }
 
 pub type Checked<T> = Result<T, Box<Failure>>;
@@ -79,9 +96,11 @@ struct Versions<'m> {
     rewritten: &'m Module,
 }
 
-/// The entry block of the function at that position of a module.
-fn entry(module: &Module, position: usize) -> Option<Block<'_>> {
-    module.body()?.ops().nth(position)?.region(0)?.entry()
+/// Whether its `eval` can be expected to answer. Many stop at 64 bits, and none has an answer for a container of which
+/// some elements are poison.
+fn is_ordinary(op: Op<'_>) -> bool {
+    let mut types = op.operands().chain(op.results()).map(|value| value.ty());
+    types.all(|ty| !ty.is_shaped() && ty.bit_width().is_some_and(|width| width <= 64))
 }
 
 pub fn no_eval(op: &str) -> String {
@@ -91,7 +110,7 @@ pub fn no_eval(op: &str) -> String {
 impl<'a> Examiner<'a> {
     pub fn new(bench: Bench<'a>, rule: TrialRule<'a>, hints: &'a Hints) -> Examiner<'a> {
         let (values, memory) = (Values::new(bench.cx, hints), Memory::default());
-        let (programs, runs, telling_runs, obstacle, doubt) = Default::default();
+        let (programs, runs, tally, obstacle, doubt, unguessed) = Default::default();
         Examiner {
             bench,
             rule,
@@ -100,9 +119,10 @@ impl<'a> Examiner<'a> {
             memory,
             programs,
             runs,
-            telling_runs,
+            tally,
             obstacle,
             doubt,
+            unguessed,
         }
     }
 
@@ -166,7 +186,7 @@ impl<'a> Examiner<'a> {
 
         // Each sample may be close to a constant, or to an earlier input.
         let mut near: Vec<Datum> = constants.into_iter().map(Some).collect();
-        let first_input = near.len();
+        let (first_input, tally) = (near.len(), self.tally);
         near.resize(first_input + domains.len(), None);
         for index in 0..listed + if can_sample { effort.sampled } else { 0 } {
             if index < listed {
@@ -178,6 +198,12 @@ impl<'a> Examiner<'a> {
                 }
             }
             self.judge(&mut versions, &near[first_input..])?;
+        }
+        if self.tally.has_no_answer_since(tally)
+            && !types.is_empty()
+            && versions.block.ops().all(is_ordinary)
+        {
+            self.obstacle = self.obstacle.take().or_else(|| self.doubt.clone());
         }
         let new_liberties = versions.after.liberties.without(versions.before.liberties);
         if let Some(flag) = new_liberties.keywords().next() {
@@ -234,9 +260,15 @@ impl<'a> Examiner<'a> {
                 self.runs += 1;
                 return Ok(());
             }
-            (Err(Stop::Unknown(op)), _) | (_, Err(Stop::Unknown(op))) => {
-                let doubt = || format!("the `eval` of `{}` gives no answer", op.name());
-                self.doubt.get_or_insert_with(doubt);
+            (ref old @ Err(Stop::Unknown(op)), _) | (ref old, Err(Stop::Unknown(op))) => {
+                let doubt = format!("the `eval` of `{}` gives no answer", op.name());
+                // The rule has taken a result that was known to where nothing is.
+                if old.as_ref().is_ok_and(|old| old.iter().any(Option::is_some)) && is_ordinary(op)
+                {
+                    self.obstacle.get_or_insert_with(|| doubt.clone());
+                }
+                self.doubt = Some(doubt);
+                self.tally.unanswered += 1;
                 return Ok(());
             }
             (Ok(old), new) => (old, new.ok()),
@@ -249,7 +281,7 @@ impl<'a> Examiner<'a> {
         };
         if new.as_deref().is_some_and(is_allowed) {
             self.runs += 1;
-            self.telling_runs += u64::from(old.iter().any(Option::is_some));
+            self.tally.telling += u64::from(old.iter().any(Option::is_some));
         } else if let (Some(_), Some(flag)) =
             (&new, liberties.among(Liberties::UNJUDGED).keywords().next())
         {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::choices::{combination, count};
 use crate::compare::{Checked, Effort, Examiner, Tried};
-use crate::program::Program;
+use crate::program::{Program, with_opaque_inputs};
 use crate::values::{Datum, Domain, bit_width, bits_of};
 
 /// How much to spend on one case.
@@ -132,10 +132,32 @@ impl Filler<'_, '_> {
             if is_first || is_chosen || self.always_settles || self.cannot_run {
                 self.examiner.settle(root.module())?;
             }
+            if is_first
+                && self.examiner.hints.has_code
+                && let Some(other) = with_opaque_inputs(root.module())
+            {
+                self.examiner.settle(&other)?;
+            }
+            self.note_stand_ins(filling);
             self.rewritten.push(filling.to_vec());
         }
         self.seen.insert(filling.to_vec(), fired);
         Ok(fired)
+    }
+
+    /// A rule that fires for a made-up value fires for others too, which the `eval` may treat in another way.
+    fn note_stand_ins(&mut self, filling: &[Datum]) {
+        let holes = self.program.sketch.holes.iter().zip(self.domains).zip(filling);
+        for ((hole, domain), value) in holes {
+            if let Some((def, index)) = hole.field
+                && domain.stand_ins.contains(value)
+            {
+                let (field, op) = (def.fields[index].name, def.name);
+                let reason =
+                    || format!("the values of `{field}` that matter to `{op}` cannot be guessed");
+                self.examiner.unguessed.get_or_insert_with(reason);
+            }
+        }
     }
 
     fn try_all(&mut self, lists: &[&[Datum]]) -> Checked<()> {

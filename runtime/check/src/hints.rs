@@ -33,7 +33,7 @@ impl Hints {
                     Pat::Satisfies(id)
                         if let Constant::Constraint(text) = &source.constants[id.0 as usize] =>
                     {
-                        hints.types.extend(words(text).filter_map(|word| type_named(cx, word)));
+                        hints.types.extend(types_named(cx, text));
                     }
                     _ => {}
                 }
@@ -81,6 +81,11 @@ impl Hints {
 fn words(text: &str) -> impl Iterator<Item = &str> {
     let is_separator = |c: char| !c.is_alphanumeric() && c != '_' && c != '.';
     text.split(is_separator).flat_map(|word| word.split(".."))
+}
+
+/// The scalar types that a constraint names.
+pub fn types_named(cx: &Context, text: &str) -> impl Iterator<Item = TypeId> {
+    words(text).filter_map(|word| type_named(cx, word))
 }
 
 /// The scalar type of that name, in text or as a Rust constant.

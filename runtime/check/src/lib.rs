@@ -21,6 +21,7 @@
 
 mod choices;
 mod compare;
+mod fields;
 mod fill;
 mod hints;
 mod liberty;

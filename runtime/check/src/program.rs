@@ -1,6 +1,6 @@
 //! Building a sketch as a function.
 
-use drr::{At, Context, Module, NewOp, Op, OpId, TypeId, ValueId};
+use drr::{At, Block, Context, Module, NewOp, Op, OpId, TypeId, ValueId};
 
 use crate::sketch::Sketch;
 use crate::typing::Typing;
@@ -8,7 +8,7 @@ use crate::values::Datum;
 
 /// A sketch with its types, whose holes can be filled again and again.
 pub struct Program<'s> {
-    sketch: &'s Sketch,
+    pub sketch: &'s Sketch,
     module: Module,
     ops: Vec<OpId>,
     filling: Vec<Datum>,
@@ -43,7 +43,8 @@ impl<'s> Program<'s> {
                 new = new.field(field, cx.i32_array(&sizes));
             }
             if let Some(field) = op.def.and_then(|def| def.result_segments) {
-                new = new.field(field, cx.i32_array(&vec![1; op.results.len()]));
+                let sizes: Vec<i32> = op.result_sizes.iter().map(|size| *size as i32).collect();
+                new = new.field(field, cx.i32_array(&sizes));
             }
             let built = module.build(At::End(block), new).ok()?;
             for (value, result) in op.results.iter().zip(module.op(built).ok()?.results()) {
@@ -78,4 +79,23 @@ impl<'s> Program<'s> {
         self.filling = filling.to_vec();
         self.module.op(self.ops[self.sketch.root]).ok()
     }
+}
+
+/// A copy of a program whose inputs come from ops, since a guard may tell those from arguments.
+pub fn with_opaque_inputs(program: &Module) -> Option<Module> {
+    let mut copy = program.clone();
+    let block = entry(&copy, 0)?;
+    let first = block.first()?.id();
+    let inputs: Vec<_> = block.arguments().map(|it| (it.id(), it.ty().id())).collect();
+    for (argument, ty) in inputs {
+        let input = NewOp::named("check.input").results([ty]);
+        let input = copy.build_value(At::Before(first), input).ok()?;
+        copy.replace_all_uses_with(argument, input).ok()?;
+    }
+    Some(copy)
+}
+
+/// The entry block of the function at that position of a module.
+pub fn entry(module: &Module, position: usize) -> Option<Block<'_>> {
+    module.body()?.ops().nth(position)?.region(0)?.entry()
 }

@@ -17,7 +17,7 @@ pub enum Verdict {
         /// For each scalar type that was tried of up to that many bits, so was every constant and every input.
         exhaustive_to: Option<u32>,
     },
-    /// Nothing is known of the rule, or of one of its alternatives.
+    /// Nothing is known of the rule, or of some of the cases that it covers.
     NotChecked {
         /// Why.
         reason: String,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use drr::def::OpDef;
-use drr::{Module, Op};
+use drr::{Module, Op, TypeId};
 use rustc_hash::FxHashSet;
 
 use crate::choices::outcomes;
@@ -87,19 +87,19 @@ impl Examiner<'_> {
         let mut missing = drawn.iter().find_map(|sketch| sketch.as_ref().err()).cloned();
         let sketches: Vec<Sketch> = drawn.into_iter().flatten().collect();
         self.obstacle = sketches.iter().find_map(Sketch::without_eval).map(no_eval);
-        let palette = Palette::new(self.bench.cx, &self.hints.types, &self.hints.widths);
-        let coverage = self.search(&sketches, &palette)?;
+        let coverage = self.search(&sketches, self.hints.types.clone())?;
         if self.rule.written.is_none() {
             missing = Some("it has no pattern, and none of the given programs fires it".to_owned());
         } else if self.programs > 0 && !coverage.has_each_alternative {
             let reason = "for one of its alternatives, no program was found that it rewrites";
-            missing.get_or_insert_with(|| reason.to_owned());
+            missing.get_or_insert_with(|| self.doubt.clone().unwrap_or_else(|| reason.to_owned()));
         }
+        missing = missing.or(self.unguessed.take());
         if self.try_given()? {
             missing = None;
         }
 
-        let doubt = self.doubt.filter(|_| self.telling_runs == 0);
+        let doubt = self.doubt.filter(|_| self.tally.telling == 0);
         let unrun = (self.runs == 0).then(|| "no program was found that it rewrites".to_owned());
         let exhaustive_to = coverage.exhaustive_to.filter(|_| has_all);
         Ok(match self.obstacle.or(missing).or(doubt).or(unrun) {
@@ -152,12 +152,16 @@ impl Examiner<'_> {
             }
         }
         if fired {
-            self.search(&sketches, &Palette::new(self.bench.cx, &types, &self.hints.widths))?;
+            self.search(&sketches, types)?;
         }
         Ok(fired)
     }
 
-    fn search(&mut self, sketches: &[Sketch], palette: &Palette) -> Checked<Coverage> {
+    /// Tries the sketches with the usual types, those `named`, and those that their ops name.
+    fn search(&mut self, sketches: &[Sketch], mut named: Vec<TypeId>) -> Checked<Coverage> {
+        named.extend(sketches.iter().flat_map(|it| &it.slots.named));
+        let declared = self.values.declared_types();
+        let palette = &Palette::new(self.bench.cx, &named, &self.hints.widths, &declared);
         let variations = sketches.iter().filter(|sketch| sketch.is_variation).count();
         let share = (VARIED_TYPINGS / variations.max(1)).min(FEW_TYPINGS);
         let few = |sketch: &Sketch| if sketch.is_variation { share } else { FEW_TYPINGS };
@@ -170,13 +174,13 @@ impl Examiner<'_> {
             sketches.iter().flat_map(|it| &it.alternatives).copied().collect();
         for class in cases.chunk_by(|a, b| a.class == b.class) {
             for case in class {
-                let before = self.programs;
+                let (before, tally) = (self.programs, self.tally);
                 let Some((program, domains)) = self.build(case.sketch, &case.typing) else {
                     continue;
                 };
                 let budget = case.class.share(class.len());
                 let is_complete = try_fillings(self, (program, &domains), case.widest, budget)?;
-                if self.programs > before {
+                if self.programs > before && !self.tally.has_no_answer_since(tally) {
                     case.sketch.alternatives.iter().for_each(|it| _ = unreached.remove(it));
                 }
                 match is_complete {
@@ -200,10 +204,10 @@ impl Examiner<'_> {
         for (family, mut typings) in sketch.slots.typings(cx, palette) {
             let is_extra = is_minor || !cases.is_empty();
             let most = match family {
-                Family::OtherWidths if is_minor => 0,
+                Family::OtherIntegers if is_minor => 0,
                 Family::Shapes if !cases.iter().all(is_shaped) => 0,
                 _ if !is_extra => usize::MAX,
-                Family::OtherWidths | Family::Shapes if !is_minor => MOST_WIDTHS,
+                Family::OtherIntegers | Family::Shapes if !is_minor => MOST_WIDTHS,
                 _ => few,
             };
             if is_extra {

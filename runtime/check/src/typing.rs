@@ -4,6 +4,7 @@ use drr::def::TypeSet;
 use drr::{Context, FloatKind, Signedness, Type, TypeId};
 
 use crate::choices::outcomes;
+use crate::hints::types_named;
 
 /// The most combinations of types to consider for one sketch.
 const MOST_TYPINGS: usize = 2500;
@@ -28,6 +29,8 @@ pub struct Slots {
     fixed: Vec<(Slot, TypeId)>,
     /// The first is that function of the second.
     derived: Vec<(Slot, Slot, Derivation)>,
+    /// The scalar types that the constraints name.
+    pub named: Vec<TypeId>,
 }
 
 /// A type for each slot.
@@ -37,6 +40,12 @@ pub struct Typing(Vec<TypeId>);
 impl Typing {
     pub fn of(&self, slot: Slot) -> TypeId {
         self.0[slot.0]
+    }
+
+    /// Each of its types, once.
+    pub fn types(&self) -> Vec<TypeId> {
+        let is_first = |at: &usize| !self.0[..*at].contains(&self.0[*at]);
+        (0..self.0.len()).filter(is_first).map(|at| self.0[at]).collect()
     }
 
     /// Whether all its types are one.
@@ -49,8 +58,8 @@ impl Typing {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Family {
     Scalars,
-    /// Integers of the widths that `Scalars` leaves out.
-    OtherWidths,
+    /// Integers of the widths or the signedness that `Scalars` leaves out.
+    OtherIntegers,
     /// Vectors and tensors, alone or beside scalars.
     Containers,
     /// Tensors of several shapes, for ops that take no scalars.
@@ -67,7 +76,12 @@ pub struct Palette {
 
 impl Palette {
     /// The usual types, those that a rule names, and further integer widths that are worth less effort.
-    pub fn new(cx: &Context, named: &[TypeId], other_widths: &[u32]) -> Palette {
+    pub fn new(
+        cx: &Context,
+        named: &[TypeId],
+        other_widths: &[u32],
+        declared: &[TypeId],
+    ) -> Palette {
         let integers = |widths: &[u32], signedness| -> Vec<TypeId> {
             widths.iter().filter_map(|width| TypeId::integer(*width, signedness)).collect()
         };
@@ -83,17 +97,18 @@ impl Palette {
         let tensor = |shape: &[i64], ty: TypeId| cx.tensor_type(shape, ty).id();
         let few = [TypeId::I1, TypeId::I8, TypeId::F32];
         let shapes = SHAPES.iter().flat_map(|shape| few[1..].iter().map(|ty| tensor(shape, *ty)));
+        let signed = [Signedness::Signed, Signedness::Unsigned].map(|it| integers(&WIDTHS, it));
         let families = vec![
             (Family::Scalars, scalars.clone()),
-            (Family::OtherWidths, integers(other_widths, Signedness::Signless)),
+            (Family::OtherIntegers, integers(other_widths, Signedness::Signless)),
+            (Family::OtherIntegers, signed.concat()),
             (Family::Containers, scalars.iter().copied().map(vector).collect()),
             (Family::Containers, scalars.iter().map(|ty| tensor(&[2, 2], *ty)).collect()),
             (Family::Containers, few.into_iter().chain(few.map(vector)).collect()),
             (Family::Shapes, shapes.collect()),
         ];
-        let signed = [Signedness::Signed, Signedness::Unsigned].map(|it| integers(&WIDTHS, it));
         let floats = FloatKind::ALL.map(TypeId::float);
-        Palette { families, others: [&signed.concat(), &floats[..], named].concat() }
+        Palette { families, others: [&floats[..], named, declared].concat() }
     }
 }
 
@@ -106,6 +121,7 @@ impl Slots {
     pub fn meeting(&mut self, cx: &Context, set: &TypeSet) -> Slot {
         let slot = self.fresh();
         self.require(slot, set.accepts);
+        self.named.extend(types_named(cx, set.text));
         self.fixed.extend(set.single(cx).map(|ty| (slot, ty)));
         slot
     }

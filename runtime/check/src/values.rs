@@ -2,13 +2,12 @@
 
 use std::rc::Rc;
 
-use drr::def::{EnumDef, Spelling};
+use drr::def::Spelling;
 use drr::{AttrId, Attribute, Context, Float, FloatKind, Int, Type, TypeId};
 use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::hints::Hints;
-use crate::liberty::Liberties;
 use crate::sketch::{Fixed, Hole};
 use crate::typing::Typing;
 
@@ -17,10 +16,6 @@ const LISTED_BITS: u32 = 8;
 
 /// The significant bits of `bf16`, `f16`, `f32` and `f64`.
 const PRECISIONS: [u32; 4] = [8, 11, 24, 53];
-
-/// For fields that hold lists, which are most often permutations.
-const LISTS: [&[i32]; 9] =
-    [&[0, 1], &[1, 0], &[], &[0], &[1], &[0, 1, 2], &[0, 2, 1], &[1, 0, 2], &[1, 2, 0]];
 
 /// An attribute. For an input, `None` is poison; for a field, it is absence.
 pub type Datum = Option<AttrId>;
@@ -35,12 +30,14 @@ pub struct Domain {
     pub open: Option<TypeId>,
     /// The first is a default. Flags tend to hide faults, so sampling favours it.
     pub has_default: bool,
+    /// Those that stand for values which cannot be guessed, such as the strings that an `eval` knows.
+    pub stand_ins: Vec<Datum>,
 }
 
 /// Makes domains for one rule.
 pub struct Values<'c> {
-    cx: &'c Context,
-    hints: &'c Hints,
+    pub cx: &'c Context,
+    pub hints: &'c Hints,
     known: FxHashMap<TypeId, Rc<Domain>>,
     pub rng: Rng,
 }
@@ -87,7 +84,8 @@ impl<'c> Values<'c> {
             listed.extend((0..1 << width).filter_map(|bits| distinct(&bits)).map(Some));
         }
         let open = (width > LISTED_BITS || view.is_shaped()).then_some(ty);
-        let domain = Rc::new(Domain { listed, edges, open, has_default: false });
+        let domain =
+            Rc::new(Domain { listed, edges, open, has_default: false, stand_ins: Vec::new() });
         self.known.insert(ty, domain.clone());
         domain
     }
@@ -102,6 +100,7 @@ impl<'c> Values<'c> {
         let is_optional = field.is_none_or(|field| field.optional && field.default.is_none());
         let may_be_absent = is_optional && hole.present != Some(true);
         let view = self.cx.ty(ty.unwrap_or(TypeId::I64));
+        let mut stand_ins = Vec::new();
         let listed: Vec<Datum> = match (hole.fixed, ty) {
             _ if hole.present == Some(false) => vec![None],
             (Some(Fixed::Attr(attr)), _) => vec![Some(attr)],
@@ -124,20 +123,20 @@ impl<'c> Values<'c> {
             }
             (None, Some(ty)) if !may_be_absent => return self.with_example(ty, hole.example),
             (None, _) => {
-                let spelled =
-                    self.spelled(field.map_or(Spelling::Attribute, |field| field.spelling));
-                let suits =
-                    |attr: &AttrId| field.is_none_or(|it| (it.accepts)(self.cx.attr(*attr)));
+                let guesses = self.of_field(field, &typing.types());
                 let default = field.and_then(|field| field.default).map(|make| make(self.cx));
-                let example = hole.example.filter(|example| !spelled.contains(example));
-                let others = example.into_iter().chain(spelled);
-                let others = others.filter(suits).filter(|attr| Some(*attr) != default);
-                let present = default.into_iter().chain(others).map(Some);
-                may_be_absent.then_some(None).into_iter().chain(present).collect()
+                let others = hole.example.into_iter().chain(guesses.iter().map(|it| it.attr));
+                let mut seen = FxHashSet::default();
+                let present = default.into_iter().chain(others).filter(|it| seen.insert(*it));
+                let listed: Vec<Datum> =
+                    may_be_absent.then_some(None).into_iter().chain(present.map(Some)).collect();
+                let made_up = guesses.iter().filter(|it| it.is_stand_in).map(|it| Some(it.attr));
+                stand_ins = if guesses.is_empty() { listed.clone() } else { made_up.collect() };
+                listed
             }
         };
         let has_default = may_be_absent || field.is_some_and(|field| field.default.is_some());
-        Rc::new(Domain { edges: listed.len(), listed, open: None, has_default })
+        Rc::new(Domain { edges: listed.len(), listed, open: None, has_default, stand_ins })
     }
 
     /// The domain of a type, with `example` among its edges if it has that type.
@@ -149,7 +148,7 @@ impl<'c> Values<'c> {
         }
         let others = domain.listed.iter().copied().filter(|other| *other != example);
         let listed = [example].into_iter().chain(others).collect();
-        Rc::new(Domain { listed, edges: domain.edges + 1, ..*domain })
+        Rc::new(Domain { listed, edges: domain.edges + 1, stand_ins: Vec::new(), ..*domain })
     }
 
     /// The values of a type at and beside a constant of any type, where a comparison with it changes its answer.
@@ -183,39 +182,6 @@ impl<'c> Values<'c> {
         };
         let values = by.zip(goal).into_iter().flat_map(solve);
         values.filter_map(move |value| self.with_bits(ty, value.cast_unsigned())).map(Some)
-    }
-
-    /// Attributes of the sort that is spelled so.
-    fn spelled(&mut self, spelling: Spelling) -> Vec<AttrId> {
-        let cx = self.cx;
-        match spelling {
-            Spelling::Keywords(cases) => enum_values(cases).map(|it| cases.write(cx, it)).collect(),
-            Spelling::Parametric(def) => match def().params {
-                [only] if matches!(only.spelling, Spelling::Keywords(_)) => {
-                    let wrap = |case: AttrId| Some(def().make_attr(cx, &[Some(case)])?.id());
-                    self.spelled(only.spelling).into_iter().filter_map(wrap).collect()
-                }
-                _ => Vec::new(),
-            },
-            Spelling::Number(ty) => self.of_type(ty).listed.iter().flatten().copied().collect(),
-            _ => {
-                let lists = LISTS.into_iter().flat_map(|list| {
-                    let wide: Vec<i64> = list.iter().map(|item| (*item).into()).collect();
-                    [cx.i32_array(list), cx.i64_array(&wide)]
-                });
-                let plain = [cx.unit_attr(), cx.bool_attr(false), cx.bool_attr(true)];
-                let numbers = [cx.i64_attr(0), cx.i64_attr(1)];
-                let strings = self.hints.strings.iter().map(String::as_str).chain(["a"]);
-                let strings = strings.map(|text| cx.string_attr(text));
-                plain
-                    .into_iter()
-                    .chain(numbers)
-                    .chain(strings)
-                    .chain(lists)
-                    .map(Attribute::id)
-                    .collect()
-            }
-        }
     }
 
     /// A value at random: often an edge, or close to one of `near`, since guards and comparisons relate values.
@@ -270,7 +236,7 @@ impl<'c> Values<'c> {
     }
 
     /// A constant whose elements differ.
-    fn mixed(&mut self, ty: Type<'_>) -> Datum {
+    pub fn mixed(&mut self, ty: Type<'_>) -> Datum {
         let (domain, cx) = (self.of_type(ty.element_type().id()), self.cx);
         let count = ty.element_count().filter(|count| *count <= 64)?;
         let elements = (0..count).filter_map(|_| self.sample(&domain, &[])).map(|id| cx.attr(id));
@@ -296,20 +262,4 @@ fn float_edges(kind: FloatKind, hints: &Hints) -> Vec<u128> {
     let extreme = [1, least_normal, infinity.saturating_sub(1), one + 1];
     let positive = usual.iter().chain(&hints.floats).map(|value| bits(*value)).chain(extreme);
     positive.flat_map(|bits| [bits, bits ^ sign]).collect()
-}
-
-/// Each case. Of flags: none, each one, each pair, all, and all that leave results to be judged.
-fn enum_values(def: &EnumDef) -> impl Iterator<Item = u64> {
-    let mut values: Vec<u64> = def.cases.iter().map(|(_, value)| *value).collect();
-    if def.separator.is_some() {
-        let flags: Vec<u64> = values.iter().copied().filter(|it| it.is_power_of_two()).collect();
-        values.extend(flags.iter().flat_map(|a| flags.iter().map(move |b| a | b)));
-        let all = flags.iter().fold(0, |all, flag| all | flag);
-        let without = |left_out: Liberties| all & !left_out.bits_in(def);
-        let unjudged = Liberties::UNJUDGED;
-        values.extend([0, all, without(unjudged), without(unjudged.and(Liberties::CONTRACT))]);
-        values.sort_by_key(|value| (value.count_ones(), *value));
-        values.dedup();
-    }
-    values.into_iter()
 }

@@ -164,7 +164,8 @@ pub enum Spelling {
 
 impl Spelling {
     /// The attribute for a list of items that are spelled so: a dense array, if there can be one.
-    pub(crate) fn list_of<'c>(self, cx: &'c Context, items: &[AttrId]) -> Attribute<'c> {
+    #[doc(hidden)]
+    pub fn list_of<'c>(self, cx: &'c Context, items: &[AttrId]) -> Attribute<'c> {
         let dense = match self {
             Spelling::Number(ty) if ty != TypeId::INDEX => {
                 cx.dense_array(ty, items.iter().copied())

@@ -1,5 +1,6 @@
 //! `drr-check` finds unsound rules of many kinds, and passes their sound counterparts.
 
+mod fields;
 mod floats;
 mod integers;
 mod other_rules;
@@ -152,6 +153,8 @@ drr::dialect! {
         op Oracle<T: Integer>(input: T) -> T;
         #[pure, eval(|op: Named<'_>, x: drr::Int| if op.function() == "neg" { -x } else { x })]
         op Named<T: Integer>(input: T) { function: String } -> T;
+        #[pure, eval(|op: Half<'_>, x: drr::Int| if op.side() == calc::Side::Low { Ok(x) } else { Err(Fault::Unknown) })]
+        op Half<T: Integer>(input: T) { side: Side } -> T;
         enum Side { Low, High }
     }
 }
@@ -209,13 +212,18 @@ fn checks_other_dialects_and_several_roots() {
 }
 
 #[test]
-fn an_eval_that_only_passes_poison_on_checks_nothing() {
+fn an_eval_without_an_answer_checks_nothing() {
     drr::rules! {
         use self::calc::*;
 
         struct Guess;
 
         rule guess: Oracle(x) => x;
+        rule one_alternative: Oracle(x) | Scale(x) { by: 1 } => x;
+        rule built: Scale(x) { by } if by == 1 => Half(x) { side: calc::Side::High };
+        rule other_case: Half(x) { side: Low } => x;
+        rule one_case: Half(x) => x;
     }
-    assert_eq!(check(&Context::new(), Guess).unwrap().not_checked(), ["guess"]);
+    let report = check(&Context::new(), Guess).unwrap();
+    assert_eq!(report.not_checked(), ["guess", "one_alternative", "built", "one_case"]);
 }

@@ -75,6 +75,12 @@ drr::dialect! {
         op Up<T: Tensor>(input: T) { axis: i64 } -> T;
         #[pure]
         op Down<T: Tensor>(input: T) { axis: i64 } -> T;
+        type Stream(element: Type);
+        attr Window { taps: [i64] }
+        #[pure]
+        op Delay<T: Stream>(input: T) -> T;
+        #[pure]
+        op Filter<T: Stream>(input: T) { window: Window } -> T;
     }
 }
 
@@ -92,4 +98,29 @@ fn ops_need_no_eval_to_show_a_cycle() {
     }
     let cycles = [names(&["lower", "raise"]), names(&["ping", "pong"])];
     assert_eq!(problems(Opaque), cycles.map(Problem::Cycle));
+}
+
+#[test]
+fn a_cycle_over_declared_types_and_attributes() {
+    drr::rules! {
+        use self::plain::*;
+
+        struct Retime;
+
+        rule early: Delay(Filter(x) { window }) => Filter(Delay(x)) { window };
+        rule late: Filter(Delay(x)) { window } => Delay(Filter(x) { window });
+    }
+    assert_eq!(problems(Retime), [Problem::Cycle(names(&["early", "late"]))]);
+}
+
+#[test]
+fn a_cycle_only_where_ops_give_both_operands() {
+    drr::rules! {
+        use drr_dialects::arith::*;
+
+        struct Sort;
+
+        rule swap: #[ordered] AddI(x, y) if !x.is_argument() => AddI(y, x);
+    }
+    assert_eq!(problems(Sort), [Problem::Cycle(names(&["swap"]))]);
 }

@@ -27,7 +27,7 @@ pub fn around(root: Op<'_>) -> Option<Sketch> {
 }
 
 fn declaration(op: Op<'_>) -> Option<&'static OpDef> {
-    op.def().filter(|def| is_flat(def) && def.results.len() == op.results().len())
+    op.def().filter(|def| is_flat(def))
 }
 
 impl Tracer {
@@ -47,7 +47,9 @@ impl Tracer {
                 attributes.push((field.name.to_owned(), self.sketch.new_hole(hole)));
             }
         }
-        let at = self.sketch.add_declared(op.context(), def, operands, attributes);
+        let size = |index: usize| op.result_group(index).map_or(0, |group| group.len());
+        let sizes = (0..def.results.len()).map(size).collect();
+        let at = self.sketch.add_declared(op.context(), def, operands, sizes, attributes);
         self.ops.insert(op.id(), at);
         at
     }

@@ -35,6 +35,8 @@ pub struct Op {
     /// By group.
     pub operands: Vec<Vec<usize>>,
     pub results: Vec<usize>,
+    /// How many results each declared group has.
+    pub result_sizes: Vec<usize>,
     /// Names, each with its hole.
     pub attributes: Vec<(String, usize)>,
 }
@@ -93,12 +95,13 @@ impl Sketch {
         Some(Hole { field: Some((def, index)), ty, ..Hole::default() })
     }
 
-    /// Appends an op. It gets one result for each group, and its values the types that its signature asks for.
+    /// Appends an op. Its values get the types that its signature asks for.
     fn add_declared(
         &mut self,
         cx: &Context,
         def: &'static OpDef,
         operands: Vec<Vec<usize>>,
+        result_sizes: Vec<usize>,
         attributes: Vec<(String, usize)>,
     ) -> usize {
         let params: Vec<Slot> =
@@ -125,7 +128,8 @@ impl Sketch {
             }
         }
         let mut results = Vec::new();
-        for group in def.results {
+        let groups = def.results.iter().zip(&result_sizes);
+        for group in groups.flat_map(|(group, size)| std::iter::repeat_n(group, *size)) {
             let slot = slot_of(self, group);
             if let Some(ty) = def.constant.and_then(hole_of).and_then(|hole| self.holes[hole].ty) {
                 self.slots.unify(slot, ty);
@@ -133,7 +137,7 @@ impl Sketch {
             results.push(self.new_value(slot));
         }
         let name = def.name.to_owned();
-        self.ops.push(Op { name, def: Some(def), operands, results, attributes });
+        self.ops.push(Op { name, def: Some(def), operands, results, result_sizes, attributes });
         self.ops.len() - 1
     }
 }

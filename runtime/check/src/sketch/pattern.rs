@@ -151,15 +151,27 @@ impl Artist<'_> {
     }
 
     fn results(&self, op: usize, part: Part) -> Vec<usize> {
-        let Op { def, results, .. } = &self.sketch.ops[op];
-        let position = match (def, part) {
-            (Some(def), _) => group_of(def.results, part),
-            (None, Part::At(index)) => Some(index as usize),
-            (None, _) => None,
+        let Op { results, result_sizes, .. } = &self.sketch.ops[op];
+        let (count, one) = (results.len(), |at: usize| at..at.wrapping_add(1));
+        let range = match part {
+            Part::Sole => one(0),
+            Part::At(index) => one(index as usize),
+            Part::FromEnd(after) => one(count.wrapping_sub(after as usize + 1)),
+            Part::Between(front, back) => front as usize..count.saturating_sub(back as usize),
+            Part::Group(at) | Part::InGroup(at) | Part::Segment(at, _) | Part::InSegment(at, _) => {
+                let start = result_sizes.iter().take(at as usize).sum();
+                result_sizes.get(at as usize).map_or(0..count, |size| start..start + size)
+            }
         };
-        match position {
-            Some(at) => results.get(at).copied().into_iter().collect(),
-            None => results.clone(),
+        results.get(range).unwrap_or_default().to_vec()
+    }
+
+    /// How many values a group gets of which the pattern says nothing.
+    fn size(&mut self, arity: Arity) -> usize {
+        match arity {
+            Arity::One => 1,
+            Arity::Optional => self.choices.pick(2),
+            Arity::Variadic => self.choices.pick(MOST_OTHERS + 1),
         }
     }
 
@@ -187,7 +199,8 @@ impl Artist<'_> {
             }
         }
         attributes.extend(self.named_attributes(pat));
-        Ok(self.sketch.add_declared(self.cx, def, operands, attributes))
+        let sizes = def.results.iter().map(|group| self.size(group.arity)).collect();
+        Ok(self.sketch.add_declared(self.cx, def, operands, sizes, attributes))
     }
 
     /// Such an op cannot be run, but the set must still settle on it.
@@ -213,6 +226,7 @@ impl Artist<'_> {
             def: None,
             operands,
             results,
+            result_sizes: Vec::new(),
             attributes,
         });
         Ok(self.sketch.ops.len() - 1)
@@ -258,7 +272,7 @@ impl Artist<'_> {
         let (def, index) = (self.constant_op, self.constant_op.constant.unwrap_or_default());
         let hole = self.sketch.field_hole(def, index).unwrap_or_default();
         let attributes = vec![(def.fields[index].name.to_owned(), self.attribute(value, hole))];
-        self.sketch.add_declared(self.cx, def, Vec::new(), attributes)
+        self.sketch.add_declared(self.cx, def, Vec::new(), vec![1], attributes)
     }
 
     fn group(&mut self, parts: &[&Pat], arity: Arity) -> Drawn<Vec<usize>> {
@@ -295,14 +309,7 @@ impl Artist<'_> {
                 }
                 values
             }
-            _ => {
-                let count = match arity {
-                    Arity::One => 1,
-                    Arity::Optional => self.choices.pick(2),
-                    Arity::Variadic => self.choices.pick(MOST_OTHERS + 1),
-                };
-                (0..count).map(|_| self.leaf()).collect()
-            }
+            _ => (0..self.size(arity)).map(|_| self.leaf()).collect(),
         };
         self.constrain(parts, &values);
         Ok(values)
