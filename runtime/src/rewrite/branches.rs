@@ -23,7 +23,7 @@ impl Machine<'_> {
         let mut dominance = std::mem::take(&mut self.dominance);
         let replacements = self.requests.replacements.iter();
         let sources: FxHashSet<Ix> =
-            replacements.map(|(_, new)| self.arena().defining_block(*new)).collect();
+            replacements.map(|it| self.arena().defining_block(it.new)).collect();
         let is_closed = |block: Ix| !sources.contains(&block) && self.keeps_values(block);
         let offender = branches.into_iter().find_map(|branch| {
             let region = self.op_at(branch).parent_region()?;

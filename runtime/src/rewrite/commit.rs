@@ -3,7 +3,7 @@
 use drr_compiler::pattern::Checks;
 use drr_compiler::{NONE, Word};
 
-use super::machine::Edit;
+use super::machine::{Edit, Replacement};
 use super::validation::Objection;
 use super::{Effects, Machine, Refusal};
 use crate::ir::{Flags, Ix, Node};
@@ -41,7 +41,9 @@ impl Machine<'_> {
         let (arena, values) = (&self.module.home, self.lists.get(values));
         let (expected, found) = (arena.result_count(Ix(op)), values.len());
         let pairs = arena.results(Ix(op)).zip(values).filter(|(_, new)| **new != NONE);
-        self.requests.replacements.extend(pairs.map(|(old, new)| (old, Ix(*new))));
+        let drafts = self.drafts.len() as u32;
+        let replacements = pairs.map(|(old, new)| Replacement { old, new: Ix(*new), drafts });
+        self.requests.replacements.extend(replacements);
         self.erase(op);
         if expected != found {
             self.refuse(Refusal::WrongCount { expected, found });
@@ -102,7 +104,7 @@ impl Machine<'_> {
         }
         // A root that stays may match again.
         effects.changed.extend(Some(self.root).filter(|it| !self.requests.erasures.contains(it)));
-        for (old, new) in &self.requests.replacements {
+        for Replacement { old, new, .. } in &self.requests.replacements {
             arena.replace_uses(*old, *new, |at, holder| effects.note_moved_use(at, holder));
         }
         let shapes_control =

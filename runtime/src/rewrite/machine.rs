@@ -52,8 +52,7 @@ pub(crate) struct Buffers {
 /// What a rewrite in progress has asked for, beyond building ops.
 #[derive(Default)]
 pub(super) struct Requests {
-    /// Old and new values.
-    pub(super) replacements: Vec<(Ix, Ix)>,
+    pub(super) replacements: Vec<Replacement>,
     pub(super) erasures: Vec<Ix>,
     /// The edits that it made in place, in order.
     pub(super) edits: Vec<Edit>,
@@ -64,6 +63,15 @@ pub(super) struct Requests {
     pub(super) may_retype: bool,
     /// Set by validation: it erases an op with regions, and so all inside that.
     pub(super) erases_regions: bool,
+}
+
+/// One value for another.
+#[derive(Clone, Copy)]
+pub(super) struct Replacement {
+    pub(super) old: Ix,
+    pub(super) new: Ix,
+    /// How many ops the rewrite had built when it asked for this.
+    pub(super) drafts: u32,
 }
 
 /// An edit in place, with what it takes to undo it.

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::machine::Edit;
+use super::machine::{Edit, Replacement};
 use super::validation::{Objection, Verdict, distinct};
 use super::{Machine, Refusal};
 use crate::ir::{Arena, Ix};
@@ -141,7 +141,7 @@ impl Machine<'_> {
                 return Some(user);
             }
         }
-        self.requests.replacements.iter().find_map(|&(old, new)| {
+        self.requests.replacements.iter().find_map(|&Replacement { old, new, .. }| {
             // What dominates the old definition dominates all its uses.
             let suffices = !is_bad(new, arena.defining_op(old));
             if suffices { None } else { self.staying_users(old).find(|user| is_bad(new, *user)) }

@@ -1,11 +1,13 @@
 //! Checking a whole rewrite before any of the old IR goes.
 
+use std::cell::LazyCell;
+
 use drr_compiler::pattern::Checks;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::error::name_of;
-use super::machine::Edit;
+use super::machine::{Edit, Replacement};
 use super::{Machine, Refusal};
 use crate::def::compatible;
 use crate::ir::{Extra, Flags, Ix};
@@ -43,6 +45,7 @@ impl Machine<'_> {
         }
         self.mark_doomed()?;
         self.follow_replacements()?;
+        self.check_draft_operands(checks)?;
         self.check_remaining_uses()?;
         self.requests.may_retype |= !checks.has(Checks::TYPES);
         if !self.requests.may_retype {
@@ -169,10 +172,10 @@ impl Machine<'_> {
 
     /// Where a replacement is itself replaced, goes on to the value that stays.
     fn follow_replacements(&mut self) -> Verdict {
-        self.requests.replacements.sort_unstable_by_key(|(old, _)| old.0);
+        self.requests.replacements.sort_unstable_by_key(|it| it.old.0);
         let count = self.requests.replacements.len();
         for first in 0..count {
-            let (old, mut new) = self.requests.replacements[first];
+            let Replacement { old, mut new, .. } = self.requests.replacements[first];
             if new != old && !self.is_doomed_value(new) {
                 continue;
             }
@@ -184,13 +187,13 @@ impl Machine<'_> {
                     return Err(Objection::Error(Refusal::UsesErased(op)));
                 };
                 chain.push(next);
-                new = self.requests.replacements[next].1;
+                new = self.requests.replacements[next].new;
             }
             if new == old {
                 return Err(Objection::NoChange);
             }
             for link in chain {
-                self.requests.replacements[link].1 = new;
+                self.requests.replacements[link].new = new;
             }
         }
         Ok(())
@@ -210,11 +213,11 @@ impl Machine<'_> {
 
     /// `follow_replacements` has sorted them.
     fn replacement_index(&self, value: Ix) -> Option<usize> {
-        self.requests.replacements.binary_search_by_key(&value.0, |(old, _)| old.0).ok()
+        self.requests.replacements.binary_search_by_key(&value.0, |it| it.old.0).ok()
     }
 
     pub(super) fn replacement(&self, value: Ix) -> Option<Ix> {
-        self.replacement_index(value).map(|index| self.requests.replacements[index].1)
+        self.replacement_index(value).map(|index| self.requests.replacements[index].new)
     }
 
     /// The ops that use `value` and stay.
@@ -225,16 +228,33 @@ impl Machine<'_> {
             .filter(|user| !self.is_doomed(*user))
     }
 
-    fn check_remaining_uses(&self) -> Verdict {
+    /// A new op may use a value that is replaced later, as an old one may, unless the replacement could depend on it.
+    fn check_draft_operands(&self, checks: Checks) -> Verdict {
         let arena = self.arena();
-        for &draft in self.drafts.iter().filter(|draft| !self.is_doomed(**draft)) {
-            let is_erased = |value: &Ix| self.is_doomed_value(*value);
+        let positions: LazyCell<FxHashMap<Ix, u32>, _> =
+            LazyCell::new(|| self.drafts.iter().copied().zip(0..).collect());
+        let is_handed_on = |value: Ix, user: u32| {
+            self.replacement_index(value).is_some_and(|index| {
+                let Replacement { new, drafts, .. } = self.requests.replacements[index];
+                let definer = positions.get(&arena.defining_op(new));
+                checks.has(Checks::DOMINANCE)
+                    && user < drafts
+                    && definer.is_none_or(|it| *it < user)
+            })
+        };
+        for (at, &draft) in (0..).zip(&self.drafts).filter(|(_, draft)| !self.is_doomed(**draft)) {
+            let is_erased = |value: &Ix| self.is_doomed_value(*value) && !is_handed_on(*value, at);
             let Some(value) = arena.operands(draft).find(is_erased) else { continue };
             if !self.op_at(draft).parent_region().is_some_and(|region| region.is_graph()) {
                 let op = arena.defining_op(value).some().unwrap_or(self.root);
                 return Err(Objection::Unfit(Refusal::UsesErased(self.name(op))));
             }
         }
+        Ok(())
+    }
+
+    fn check_remaining_uses(&self) -> Verdict {
+        let arena = self.arena();
         for &op in &self.requests.erasures {
             for result in arena.results(op) {
                 if self.replacement(result).is_none()
@@ -255,7 +275,7 @@ impl Machine<'_> {
 
     fn check_types(&mut self) -> Verdict {
         for index in 0..self.requests.replacements.len() {
-            let (old, new) = self.requests.replacements[index];
+            let Replacement { old, new, .. } = self.requests.replacements[index];
             if !self.can_replace(old.0, new.0) {
                 let [old, new] = [old, new].map(|value| self.value_at(value).ty().to_string());
                 return Err(Objection::Unfit(Refusal::TypeChanged { old, new }));

@@ -126,6 +126,29 @@ fn a_replacement_that_uses_its_root() {
 }
 
 #[test]
+fn a_new_op_may_use_a_value_until_that_is_replaced() {
+    let pdl =
+        [r#"%v = result 0 of %r  %n = operation "u.note"(%v : :v)"#, "replace %r with (%x : :v)"];
+    let interp = [r#"%n = i.create_operation "u.note"(%v : :v)"#, " i.replace %r with (%x : :v)"];
+    let before: Steps = |rw, op, x, result| {
+        rw.build(NewOp::named("u.note").operands([result]));
+        rw.replace_op(op, [x]);
+    };
+    let cx = context();
+    for rules in every_kind(&cx, before, &pdl.join(" "), &interp.join(" ")) {
+        assert_eq!(apply(&cx, rules, USED), "note(x) sink(x)");
+    }
+
+    let after: Steps = |rw, op, x, result| {
+        rw.replace_op(op, [x]);
+        rw.build(NewOp::named("u.note").operands([result]));
+    };
+    // Without the empty attributes, the next name would be read as an operand of `replace`.
+    let [pdl, interp] = [pdl, interp].map(|[build, replace]| format!("{replace} {{}} {build}"));
+    all_are_refused(after, &pdl, &interp, "uses a value that the rewrite erases");
+}
+
+#[test]
 fn a_type_that_cannot_be_inferred() {
     let steps: Steps = |rw, _, _, _| _ = rw.build(NewOp::new(arith::Constant::DEF));
     all_are_refused(
@@ -238,6 +261,23 @@ fn names_repeat_and_several_roots_find_their_place() {
     let (cx, expected) = (context(), "both(x)->i32 pair(both#0,y)->i32 sink(both#0)");
     assert_eq!(apply(&cx, Pairs, body), expected);
     assert_eq!(apply(&cx, load(&cx, &Natives::new(), PAIRS), body), expected);
+}
+
+drr::rules! {
+    struct Chained;
+
+    rule chained: b @ "u.b"(x, y), a @ "u.a"(x) => { let n = "u.n"(y): i32; replace b with n; replace a with x; };
+}
+
+#[test]
+fn one_root_may_use_another() {
+    let pattern = r#"pdl.pattern : benefit(1) { %t = type  %x = operand  %y = operand
+      %a = operation "u.a"(%x : :v) -> (%t : :t)  %b = operation "u.b"(%x, %y : :v, :v) -> (%t : :t)
+      rewrite %b { %n = operation "u.n"(%y : :v) -> (%t : :t)  replace %b with %n  replace %a with (%x : :v) } }"#;
+    let body = r#"%a = "u.a"(%x) : (i32) -> i32  %b = "u.b"(%x, %a) : (i32, i32) -> i32  "u.sink"(%b) : (i32) -> ()"#;
+    let (cx, expected) = (context(), "n(x)->i32 sink(n#0)");
+    assert_eq!(apply(&cx, Chained, body), expected);
+    assert_eq!(apply(&cx, load(&cx, &Natives::new(), pattern), body), expected);
 }
 
 /// What MLIR makes of the second of `PAIRS`.
