@@ -170,6 +170,20 @@ fn other_roots_are_found_through_users() {
 }
 
 #[test]
+fn roots_that_share_a_value_may_share_an_empty_range_too() {
+    let pattern = r#"pdl.pattern : benefit(1) {
+        %t = type  %xs = operands  %x = operand
+        %inner = operation "u.inner"(%xs : :vs) -> (%t : :t)
+        %v = result 0 of %inner
+        %a = operation "u.a"(%v, %x : :v, :v)
+        %b = operation "u.b"(%x, %xs : :v, :vs)
+        rewrite %a { erase %a  erase %b }
+      }"#;
+    let body = r#"%v = "u.inner"() : () -> i32  "u.a"(%v, %x) : (i32, i32) -> ()  "u.b"(%x) : (i32) -> ()"#;
+    assert_eq!(rewrite(pattern, body), "inner()->i32");
+}
+
+#[test]
 fn result_types_are_inferred_or_taken_from_what_is_replaced() {
     let pattern = r#"pdl.pattern : benefit(1) {
         %x = operand  %ts = types

@@ -34,9 +34,10 @@ impl<'r> Planner<'r> {
         Ok(())
     }
 
-    /// The nearest anchor.
+    /// The nearest anchor. A list is the last resort, since an empty one has no users.
     fn anchor(&self, pat: &Pat) -> Option<Anchor> {
-        self.anchors(pat).into_iter().min()
+        let is_list = |var: Var| self.rule.sort(var) == Sort::Values;
+        self.anchors(pat).into_iter().min_by_key(|&(height, var)| (is_list(var), height, var))
     }
 
     /// The anchors that every match of `pat` has.
