@@ -1,5 +1,6 @@
 //! Changes of branches and symbols, which can break IR that the rewrite does not touch.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use drr::{At, Greedy, Module, NewOp, OpId, RewriteError, Rewriter, TypeId, Walk};
@@ -44,6 +45,38 @@ fn reshape(rw: &mut Rewriter, branch: OpId, position: usize, new: &Block) -> Opt
     Some(())
 }
 
+/// Rewrites the first state into each next, which differs in the block at its position. Only an invalid one may be
+/// refused, and has to be.
+fn is_refused(states: &[(usize, Vec<Block>)], case: &str) -> bool {
+    let done = AtomicUsize::new(0);
+    let rule = by_hand("u.br", |branch, rw| {
+        let (at, blocks) = states.get(done.load(Ordering::Relaxed) + 1)?;
+        reshape(rw, branch, *at, &blocks[*at])?;
+        done.fetch_add(1, Ordering::Relaxed);
+        Some(())
+    });
+    let mut module = function(&states[0].1).unwrap();
+    let outcome = Greedy::new(rule).fold(false).run(&mut module);
+    let done = done.load(Ordering::Relaxed);
+    let expected = function(&states[done].1);
+    assert_eq!(outcome.is_ok(), expected.is_some(), "{case}: {outcome:?}");
+    let expected = expected.or_else(|| function(&states[done - 1].1)).unwrap();
+    assert_eq!(module.to_string(), expected.to_string(), "{case}");
+    outcome.is_err()
+}
+
+#[test]
+fn a_branch_back_to_between_a_bypassed_value_and_its_use_is_refused() {
+    let block = |(used, next)| Block { uses: Some(used), successors: vec![next] };
+    let mut blocks = [(0, 1), (1, 2), (1, 3), (3, 4), (4, 4)].map(block).to_vec();
+    let mut states = vec![(0, blocks.clone())];
+    for (from, to) in [(3, 3), (0, 3), (3, 2)] {
+        blocks[from].successors.push(to);
+        states.push((from, blocks.clone()));
+    }
+    assert!(is_refused(&states, "back"));
+}
+
 #[test]
 fn a_new_branch_is_refused_exactly_if_it_breaks_dominance() {
     const COUNT: usize = 7;
@@ -74,21 +107,7 @@ fn a_new_branch_is_refused_exactly_if_it_breaks_dominance() {
             }
         }
 
-        let done = AtomicUsize::new(0);
-        let rule = by_hand("u.br", |branch, rw| {
-            let (at, blocks) = states.get(done.load(Ordering::Relaxed) + 1)?;
-            reshape(rw, branch, *at, &blocks[*at])?;
-            done.fetch_add(1, Ordering::Relaxed);
-            Some(())
-        });
-        let mut module = function(&states[0].1).unwrap();
-        let outcome = Greedy::new(rule).fold(false).run(&mut module);
-        let done = done.load(Ordering::Relaxed);
-        let expected = function(&states[done].1);
-        assert_eq!(outcome.is_ok(), expected.is_some(), "seed {seed}: {outcome:?}");
-        refused += usize::from(outcome.is_err());
-        let expected = expected.or_else(|| function(&states[done - 1].1)).unwrap();
-        assert_eq!(module.to_string(), expected.to_string(), "seed {seed}");
+        refused += usize::from(is_refused(&states, &format!("seed {seed}")));
     }
     assert!(refused > 100, "{refused}");
 }
@@ -104,6 +123,31 @@ fn a_new_branch_from_every_block_takes_linear_time() {
     let rule = by_hand("u.br", |branch, rw| {
         let next = rw.op(branch).ok()?.successors().next()?.id();
         rw.build(NewOp::named("u.check").successors([next, exit]));
+        rw.erase_op(branch);
+        Some(())
+    });
+    assert_eq!(Walk::new(rule).run(&mut module).unwrap().rewrites(), MANY as u64);
+    module.verify().unwrap();
+}
+
+#[test]
+fn new_branches_round_blocks_that_share_values_take_linear_time() {
+    // In each three blocks, the last uses a value of the second, and the first gets a branch round both.
+    let block = |at: usize| Block {
+        uses: Some(if at % 3 == 2 { at - 1 } else { at }),
+        successors: vec![(at + 1).min(3 * MANY)],
+    };
+    let mut module = function(&(0..=3 * MANY).map(block).collect::<Vec<_>>()).unwrap();
+    let blocks: Vec<_> =
+        find(&module, "u.f").region(0).unwrap().blocks().map(|it| it.id()).collect();
+    let targets: HashMap<_, _> = blocks
+        .array_windows()
+        .step_by(3)
+        .map(|[from, next, _, to]| (*from, [*next, *to]))
+        .collect();
+    let rule = by_hand("u.br", |branch, rw| {
+        let successors = *targets.get(&rw.op(branch).ok()?.block()?.id())?;
+        rw.build(NewOp::named("u.check").successors(successors));
         rw.erase_op(branch);
         Some(())
     });

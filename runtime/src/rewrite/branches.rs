@@ -1,7 +1,8 @@
 //! Checking that a rewrite's new branches leave every use dominated by its definition.
 //!
 //! A new edge takes dominance only from the blocks that it *bypasses*: those that dominated its target and do not
-//! dominate its source. If these keep their values to themselves, nothing can break. Otherwise the region is searched.
+//! dominate its source. So only their values are followed, from each use back to its definition. If that leaves any
+//! doubt, the region is searched.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -24,10 +25,12 @@ impl Machine<'_> {
         let replacements = self.requests.replacements.iter();
         let sources: FxHashSet<Ix> =
             replacements.map(|it| self.arena().defining_block(it.new)).collect();
-        let is_closed = |block: Ix| !sources.contains(&block) && self.keeps_values(block);
         let offender = branches.into_iter().find_map(|branch| {
             let region = self.op_at(branch).parent_region()?;
-            if self.bypasses_only(&mut dominance, region, branch, is_closed) {
+            // The uses that a replacement will get are not there to be followed yet.
+            let live =
+                |block| self.live_blocks(region, block).filter(|_| !sources.contains(&block));
+            if self.is_harmless(&mut dominance, region, branch, live) {
                 return None;
             }
             self.first_undominated_in(&mut dominance, region)
@@ -39,13 +42,13 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Whether `is_closed` is sure to hold of all blocks that a branch bypasses.
-    fn bypasses_only(
+    /// Whether all blocks that a branch bypasses are sure to dominate the uses of their values still.
+    fn is_harmless(
         &self,
         dominance: &mut Dominance,
         region: Region<'_>,
         branch: Ix,
-        is_closed: impl Fn(Ix) -> bool,
+        live: impl Fn(Ix) -> Option<FxHashSet<Ix>>,
     ) -> bool {
         let arena = self.arena();
         let from = arena.cold(branch).block;
@@ -64,25 +67,38 @@ impl Machine<'_> {
             .filter(|(first, _)| !self.drafts.contains(first))
             .map(|(jump, block)| (arena.successor(jump, 0), block))
             .collect();
-        new.all(|to| match jumps.get(&to).filter(|block| is_closed(**block)) {
+        let is_closed = |block: &&Ix| live(**block).is_some_and(|blocks| blocks.is_empty());
+        new.all(|to| match jumps.get(&to).filter(is_closed) {
             Some(block) => {
                 dominance.bypass(region, *block);
                 true
             }
-            None => dominance.add_edge(region, from, to, &is_closed),
+            None => dominance.add_edge(region, from, to, &live),
         })
     }
 
-    /// Whether nothing outside a block uses what it defines.
-    fn keeps_values(&self, block: Ix) -> bool {
-        let arena = self.arena();
-        let is_inside = |user: Ix| {
-            std::iter::successors(Some(user), |op| arena.parent_op(*op))
-                .any(|op| arena.cold(op).block == block)
+    /// The other blocks at whose start a value of `block` is still needed. `None` if the entry is one of them.
+    fn live_blocks(&self, region: Region<'_>, block: Ix) -> Option<FxHashSet<Ix>> {
+        let (arena, view) = (self.arena(), |block| self.op_at(self.root).block_at(block));
+        let home = |user: Ix| {
+            let around = std::iter::successors(Some(user), |op| arena.parent_op(*op));
+            around.map(|op| arena.cold(op).block).find(|it| view(*it).region() == region)
         };
         let results = arena.ops(block).flat_map(|op| arena.results(op));
         let values = arena.block(block).arguments.iter().copied().chain(results);
-        values.flat_map(|value| arena.uses(value)).all(|at| is_inside(arena.user(at)))
+        let uses = values.flat_map(|value| arena.uses(value));
+        let mut pending: Vec<Ix> =
+            uses.filter_map(|at| home(arena.user(at))).filter(|it| *it != block).collect();
+        let mut live = FxHashSet::default();
+        while let Some(next) = pending.pop() {
+            if view(next).is_entry() {
+                return None;
+            }
+            if next != block && live.insert(next) {
+                pending.extend(view(next).predecessors().map(|it| it.ix));
+            }
+        }
+        Some(live)
     }
 
     /// An op that, after the commit, would use a value of `region` which does not dominate it.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Arena, Flags, Ix};
 use crate::verify::dominators;
@@ -16,6 +16,8 @@ struct Place {
     above: Ix,
     /// A branch that was added since may lead round it, so it may no longer dominate what is below it.
     is_bypassed: bool,
+    /// It needs a value of a bypassed block, so the tree cannot tell whether a new branch to it is safe.
+    is_exposed: bool,
 }
 
 struct Tree {
@@ -33,7 +35,7 @@ impl Tree {
         let (mut places, mut open) = (FxHashMap::default(), Vec::<(Ix, Ix, usize)>::new());
         for (time, (block, depth)) in order.into_iter().chain([(Ix::NONE, 0)]).enumerate() {
             places.extend(open.drain(depth..).map(|(done, above, start)| {
-                (done, Place { visit: start..time, above, is_bypassed: false })
+                (done, Place { visit: start..time, above, is_bypassed: false, is_exposed: false })
             }));
             open.push((block, open.last().map_or(Ix::NONE, |parent| parent.0), time));
         }
@@ -96,13 +98,14 @@ impl Dominance {
         }
     }
 
-    /// Marks the blocks that a new edge bypasses. False if they are not known, or `may_bypass` refuses one.
+    /// Marks the blocks that a new edge bypasses. False if they are not known, or `live` gives `None` for one, in place
+    /// of the blocks that need its values.
     pub(super) fn add_edge(
         &mut self,
         region: Region<'_>,
         from: Ix,
         to: Ix,
-        may_bypass: impl Fn(Ix) -> bool,
+        live: impl Fn(Ix) -> Option<FxHashSet<Ix>>,
     ) -> bool {
         let tree = self.trees.get_mut(&region.id());
         let Some(Tree { places, .. }) = tree.filter(|it| it.checked == Some(self.block_changes))
@@ -110,17 +113,22 @@ impl Dominance {
             return false;
         };
         let Some(source) = places.get(&from).map(|place| place.visit.start) else { return true };
-        let Some(mut above) = places.get(&to).map(|place| place.above) else { return false };
-        let mut passed = vec![to];
+        let target = places.get(&to).filter(|place| !place.is_exposed);
+        let Some(mut above) = target.map(|place| place.above) else { return false };
+        let (mut passed, mut exposed) = (vec![to], Vec::new());
         while let Some(place) = places.get_mut(&above).filter(|it| !it.visit.contains(&source)) {
-            if !place.is_bypassed && !may_bypass(above) {
-                return false;
+            if !place.is_bypassed {
+                let Some(blocks) = live(above) else { return false };
+                exposed.extend(blocks);
             }
             place.is_bypassed = true;
             passed.push(std::mem::replace(&mut above, place.above));
         }
         for block in passed {
             places.entry(block).and_modify(|place| place.above = above);
+        }
+        for block in exposed {
+            places.entry(block).and_modify(|place| place.is_exposed = true);
         }
         true
     }

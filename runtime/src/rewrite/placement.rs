@@ -24,6 +24,8 @@ impl Machine<'_> {
         };
         arena.successors(root).len() > 0
             && self.requests.edits.is_empty()
+            // A replacement could take the value to further blocks, which the tree has to know.
+            && self.requests.replacements.is_empty()
             && block == arena.cold(root).block
             && block != home
             && (uses_value(root)
