@@ -18,7 +18,7 @@ impl Machine<'_> {
     /// The commit of most rules: all that `commit` would check, the macro has proved.
     #[inline(never)]
     pub fn replace_root(&mut self, op: Word, value: Word) -> bool {
-        if op == value {
+        if op == value || self.refusal.is_some() {
             return false;
         }
         if self.symbol_users.is_some() {

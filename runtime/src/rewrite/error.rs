@@ -132,6 +132,8 @@ pub enum Refusal {
     OutsideNewOps,
     #[error("it uses {0} that does not exist")]
     Absent(&'static str),
+    #[error("it joins ranges into one of more than {limit} items")]
+    TooLong { limit: usize },
     #[error("{0}")]
     Native(String),
 }

@@ -2,7 +2,10 @@
 
 use drr_compiler::{NONE, Word};
 
-use super::Machine;
+use super::{Machine, Refusal};
+
+/// A rule that doubles a list each time it fires would run out of memory long before the driver's budget.
+const MAX_JOINED: usize = 1 << 22;
 
 /// A list is an index into `spans`, plus one. Zero is the empty list.
 #[derive(Default)]
@@ -76,6 +79,10 @@ impl Machine<'_> {
     }
 
     pub fn concat(&mut self, front: Word, back: Word) -> Word {
+        if self.lists.span(front).len() + self.lists.span(back).len() > MAX_JOINED {
+            self.refuse(Refusal::TooLong { limit: MAX_JOINED });
+            return front;
+        }
         let start = self.lists.reopen(front);
         self.lists.items.extend_from_within(self.lists.span(back));
         self.lists.name(start, self.lists.items.len())

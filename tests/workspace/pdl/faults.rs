@@ -320,6 +320,31 @@ fn a_rule_that_only_builds_never_settles() {
     }
 }
 
+drr::rules! {
+    struct Doubling;
+    #[bytecode]
+    struct DoublingBytecode;
+
+    rule only: "u.a"(xs @ ..): i32 => "u.a"(..xs, ..xs): i32;
+}
+
+#[test]
+fn a_rule_that_doubles_its_operands_is_stopped() {
+    let pattern = r#"pdl.pattern @only : benefit(1) { %t = type  %xs = operands
+      %r = operation "u.a"(%xs : :vs) -> (%t : :t)
+      rewrite %r { %n = operation "u.a"(%xs, %xs : :vs, :vs) -> (%t : :t)  replace %r with %n } }"#;
+    let cx = context();
+    let sets: [Box<dyn RuleSet>; 3] = [
+        Box::new(Doubling),
+        Box::new(DoublingBytecode),
+        Box::new(load(&cx, &Natives::new(), pattern)),
+    ];
+    for rules in sets {
+        let error = Greedy::new(rules).run(&mut function(&cx, USED)).unwrap_err();
+        assert_contains(&error.to_string(), "rule `only` at 'u.a': it joins ranges");
+    }
+}
+
 #[test]
 fn an_empty_name_is_an_error_at_load() {
     let pdl =
