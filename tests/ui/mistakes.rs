@@ -45,6 +45,12 @@ drr::dialect! {
         #[eval(wrong_lanes)]
         //~ wrong_lanes => is not an `eval` function
         op Lanes<T>(a: T, b: T) -> T;
+        #[eval(|a: Int| a)]
+        //~ |a => needs a parameter for each operand, and the op has 2
+        op TooFew<T>(a: T, b: T) -> T;
+        #[eval(|_: Op<'_>, a: Int, _: Int| a)]
+        //~ |_ => needs a parameter for each operand, and the op has 1
+        op TooMany<T>(a: T) -> T;
         #[format = "custom<Sizes>($sizes) attr-dict"]
         //~ "custom => parse_sizes
         //~ "custom => print_sizes

@@ -111,8 +111,25 @@ impl<'a, V, S: Subject<V>, F: FnOnce(S, &[Datum<'a>]) -> Outcome<'a>> Evaluator<
     }
 }
 
+/// The form of an [`Evaluator`] that suits an op with that many operands. Any other would never give an answer.
+#[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "this `eval` function needs a parameter for each operand, and the op has {OPERANDS}",
+    label = "wrong number of parameters"
+)]
+pub trait Takes<const OPERANDS: usize> {}
+
+#[diagnostic::do_not_recommend]
+impl<S, const OPERANDS: usize> Takes<OPERANDS> for [S; 0] {}
+
 macro_rules! evaluators {
-    ($(($($L:ident $lane:ident),*))*) => {$(
+    ($($count:literal($($L:ident $lane:ident),*))*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($L),*> Takes<$count> for ($($L,)*) {}
+
+        #[diagnostic::do_not_recommend]
+        impl<S, $($L),*> Takes<$count> for fn(S, $($L),*) {}
+
         #[diagnostic::do_not_recommend]
         impl<'a, V: Into<Op<'a>>, $($L: Lane,)* R: Lanes, F: Fn($($L),*) -> R> Evaluator<'a, V, ($($L,)*)> for F {
             fn evaluate(self, op: V, inputs: &[Datum<'a>]) -> Outcome<'a> {
@@ -143,7 +160,7 @@ macro_rules! evaluators {
     )*};
 }
 
-evaluators!(() (A a) (A a, B b) (A a, B b, C c) (A a, B b, C c, D d));
+evaluators!(0() 1(A a) 2(A a, B b) 3(A a, B b, C c) 4(A a, B b, C c, D d));
 
 /// Adds to each column what the sources give at an index.
 type Function<'f> = &'f dyn Fn(&[Source<'_>], usize, &mut [Column<'_>]) -> Result<(), Fault>;

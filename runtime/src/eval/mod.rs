@@ -11,7 +11,7 @@ mod elementwise;
 
 use smallvec::SmallVec;
 
-pub use elementwise::{Evaluator, Lane, Lanes, Scalar};
+pub use elementwise::{Evaluator, Lane, Lanes, Scalar, Takes};
 
 use crate::{AttrId, Attribute, Op};
 

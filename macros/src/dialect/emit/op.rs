@@ -86,10 +86,15 @@ impl Emitter<'_> {
             &op.infer,
             &|span, f, _| quote_spanned!(span=> |#inner| __drr::def::support::infer(#view, #f)),
         );
-        let eval = hook(
-            &op.eval,
-            &|span, f, _| quote_spanned!(span=> |#inner, #inputs| __drr::eval::Evaluator::evaluate(#f, #view, #inputs)),
-        );
+        let eval = hook(&op.eval, &|span, f, _| {
+            let count = shape.operands.len();
+            let call = if shape.operands.iter().all(|group| group.arity == Arity::One) {
+                quote_spanned!(span=> __drr::def::support::eval::<#count, _, _>)
+            } else {
+                quote_spanned!(span=> __drr::eval::Evaluator::evaluate)
+            };
+            quote_spanned!(span=> |#inner, #inputs| #call(#f, #view, #inputs))
+        });
         let syntax = self.syntax(op, def, &inner, &view);
         quote! {
             static #def: #krate::def::OpDef = #krate::def::OpDef {

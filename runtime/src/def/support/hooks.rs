@@ -6,6 +6,7 @@ use std::fmt::Display;
 use smallvec::SmallVec;
 
 use super::is_viewable;
+use crate::eval::{Datum, Evaluator, Outcome, Takes};
 use crate::text::OpPrinter;
 use crate::{Op, Type, TypeId, Value};
 
@@ -123,4 +124,14 @@ pub fn result_name(op: Op<'_>, value: Value<'_>) -> Option<Cow<'static, str>> {
         .get(value.index())
         .filter(|_| !value.is_argument())
         .map(|group| group.name.into())
+}
+
+/// Calls the `eval` function of an op that always has that many operands.
+#[inline]
+pub fn eval<'a, const OPERANDS: usize, V, Form: Takes<OPERANDS>>(
+    function: impl Evaluator<'a, V, Form>,
+    op: V,
+    inputs: &[Datum<'a>],
+) -> Outcome<'a> {
+    function.evaluate(op, inputs)
 }
