@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use drr::inspect::{Observer, Outcome};
-use drr::{Context, Greedy, Module, OpId, Rewriter, Rule, RuleSet};
+use drr::{Context, Greedy, Module, OpId, Rewriter, Rule, RuleSet, ValueId};
 use drr_dialects::{arith, func};
 
 drr::rules! {
@@ -116,6 +116,7 @@ fn explains_down_to_the_part_that_fails() {
 }
 
 drr::dialect! {
+    #[constants(arith)]
     pub mod lanes {
         #[verify(|op: lanes::Shift<'_>| op.by() < 16)]
         op Shift<T>(input: T) { by: i64 } -> T;
@@ -136,10 +137,17 @@ drr::rules! {
     rule alone: Most(x, []) => x;
     rule one_term: Sum([x], _) => x;
     rule no_bias: Sum([x, ..], None) => x;
+    rule helped: Most(x, [y, _]) => decline(x, Sum([x, y], None), { usize::from(y.is_used()) });
+    rule too_large: Most(x, [_, _]) => Sum([x, Int(1 << 20)], None);
+    rule by_result: Most(_, [s @ Shift(x), _]) if !s.result.is_used() => x;
+}
+
+fn decline(_: &mut drr::Builder, _: ValueId, _: ValueId, _: usize) -> Option<ValueId> {
+    None
 }
 
 #[test]
-fn explains_groups_and_fields_that_rust_code_computes() {
+fn explains_groups_and_what_rust_code_computes() {
     let program = r#"%x = "demo.source"() : () -> i16
       %0 = "lanes.shift"(%x) <{by = 9}> : (i16) -> i16
       %1 = "lanes.shift"(%0) <{by = 8}> : (i16) -> i16

@@ -35,6 +35,8 @@ pub struct Native {
     pub is_early: bool,
     /// The variables from early code that it reads, if it is not early itself.
     pub carried: Vec<Ident>,
+    /// The names in it that the macro made up, each with what the user wrote there.
+    pub aliases: Vec<(Ident, TokenStream)>,
     pub code: Code,
 }
 

@@ -123,7 +123,11 @@ fn diagnose(
             let snippet = snippets.nth(progress.map_or(0, |progress| progress.condition));
             place = snippet.map_or(place, |snippet| snippet.place);
             let code = snippet.map_or(written.native(*function), |snippet| &snippet.text);
-            narrator.declined(code, args, snippet.map_or(&[], |snippet| &snippet.inputs))
+            let names = snippet.map(|snippet| &snippet.inputs[..]);
+            let inputs = names.map_or(args.len(), <[_]>::len);
+            let mut mismatch = narrator.declined(code, &args[..inputs], names.unwrap_or_default());
+            mismatch.found.extend(narrator.type_to_fit(args, inputs));
+            mismatch
         }
         Ok(Does::Choose { .. }) => Mismatch::new("no choice is left"),
         Err(reason) => Mismatch::new(reason),
@@ -162,6 +166,12 @@ fn failing_step<'p>(
     let reached = progress.and_then(|progress| plan.rewriting.get(progress.step));
     let vague = || "the pattern matches, but the rewrite would change nothing".to_owned();
     if let Some(step @ Step { does: Does::Native(..), .. }) = reached {
+        // A constant's code gets its type from these.
+        for read in
+            plan.rewriting.iter().filter(|it| matches!(it.does, Does::Call(Primitive::TypeOf, ..)))
+        {
+            stepper.run(machine, read);
+        }
         return Ok(step);
     }
     for (at, step) in plan.rewriting.iter().enumerate() {

@@ -155,16 +155,24 @@ impl<'a> Narrator<'a> {
         }
     }
 
+    /// The type of the constant that a macro's code gives the value for, which follows the `inputs` of that code.
+    pub(super) fn type_to_fit(&mut self, args: &[Arg], inputs: usize) -> Option<Found> {
+        let ty = *args.get(inputs).filter(|it| self.stepper.sort(**it) == Some(Sort::Type))?;
+        let text = format!("the type {}, which the value must fit", self.shown(ty)?);
+        Some(Found { text, position: self.position(ty) })
+    }
+
     /// Those arguments of native code that it mentions by `names`, or else all.
     pub(super) fn inputs(&mut self, code: &str, args: &[Arg], names: &[String]) -> Vec<Found> {
         let words = || code.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let is_mentioned = |name: &str| name.split('.').all(|part| words().any(|it| it == part));
         let mut found = Vec::new();
         for (at, arg) in args.iter().enumerate() {
             let label = match names.get(at) {
                 _ if matches!(self.stepper.sort(*arg), Some(Sort::Region | Sort::Regions)) => {
                     continue;
                 }
-                Some(name) if words().any(|word| word == name) => format!("{name} = "),
+                Some(name) if is_mentioned(name) => format!("{name} = "),
                 _ if names.is_empty() => String::new(),
                 _ => continue,
             };
@@ -251,7 +259,9 @@ impl<'a> Narrator<'a> {
                 "an op that it builds has no result type".to_owned()
             }
             P::MoveRegions => "a region cannot move to the op that it builds".to_owned(),
-            _ => "what it builds would be invalid here, or would change nothing".to_owned(),
+            _ => {
+                "its result would be invalid here, have another type, or change nothing".to_owned()
+            }
         }
     }
 }

@@ -27,9 +27,18 @@ fn start(code: TokenStream) -> Option<Span> {
     code.into_iter().find(|token| !is_let(token)).map(|token| token.span())
 }
 
-/// On one line.
-fn text(code: &TokenStream) -> String {
-    code.to_string().split_whitespace().collect::<Vec<_>>().join(" ").replace(" ?", "?")
+/// A part of `native` as the user wrote it, on one line.
+fn text(code: &impl ToString, native: &Native) -> String {
+    let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
+    let written = |piece: &str| {
+        let name = piece.trim_end_matches(|c| !is_in_name(c));
+        match native.aliases.iter().find(|(alias, _)| alias == name) {
+            Some((_, own)) => format!("{own}{}", &piece[name.len()..]),
+            None => piece.to_owned(),
+        }
+    };
+    let text: String = code.to_string().split_inclusive(|c| !is_in_name(c)).map(written).collect();
+    text.split_whitespace().collect::<Vec<_>>().join(" ").replace(" ?", "?").replace(" :: ", "::")
 }
 
 fn rule(rule: &Lowered<'_>) -> SourceRule {
@@ -43,9 +52,9 @@ fn rule(rule: &Lowered<'_>) -> SourceRule {
         let first = snippets.len();
         snippets.extend(pieces(native).into_iter().map(|code| Snippet {
             function,
-            text: text(&code),
+            text: text(&code, native),
             place: place(start(code)),
-            inputs: native.inputs.iter().map(|(name, _)| name.to_string()).collect(),
+            inputs: native.inputs.iter().map(|(name, _)| text(name, native)).collect(),
         }));
         let texts: Vec<&str> = snippets[first..].iter().map(|it| it.text.as_str()).collect();
         natives.push((function, texts.join(" && ")));

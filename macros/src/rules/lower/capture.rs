@@ -19,6 +19,7 @@ pub struct Captures {
     arguments: Vec<Var>,
     slots: Vec<(Ident, usize)>,
     early_names: Vec<Ident>,
+    pub aliases: Vec<(Ident, TokenStream)>,
     pub is_late: bool,
     /// The code gets the rewriter or a builder, and so handles in place of views.
     as_handles: bool,
@@ -171,6 +172,7 @@ impl<'s> Lowerer<'s, '_> {
         self.rule.looks_around = true;
         captures.is_late |= self.rewrite.is_pending(op.var);
         captures.add(alias.clone(), view, op.var);
+        captures.aliases.push((alias.clone(), tokens[at..at + 3].iter().cloned().collect()));
         Some(alias)
     }
 
@@ -182,10 +184,10 @@ impl<'s> Lowerer<'s, '_> {
         extra: &[Var],
         result: Option<Var>,
     ) -> NativeCall {
-        let Captures { inputs, mut arguments, slots, early_names, is_late, .. } = captures;
+        let Captures { inputs, mut arguments, slots, early_names, aliases, is_late, .. } = captures;
         let carried = if is_late { early_names } else { Vec::new() };
         arguments.extend(extra);
-        self.natives.push(Native { inputs, slots, is_early: !is_late, carried, code });
+        self.natives.push(Native { inputs, slots, is_early: !is_late, carried, aliases, code });
         NativeCall {
             function: self.natives.len() as u32 - 1,
             arguments,

@@ -72,6 +72,12 @@ impl<'s> Lowerer<'s, '_> {
                 (ExprKind::Name(own), Item::Rust { .. }) => own.clone(),
                 _ => name,
             };
+            let written = match &arg.kind {
+                ExprKind::Name(own) => own.to_token_stream(),
+                ExprKind::Rust(code) => code.clone(),
+                _ => quote!(..),
+            };
+            captures.aliases.push((name.clone(), written));
             passed.push(match &item {
                 Item::Values(..) => quote!(&#name),
                 Item::Other(_, sort) if sort.item().is_some() => quote!(&#name),
