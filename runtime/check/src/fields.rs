@@ -4,6 +4,7 @@ use drr::def::{EnumDef, FieldDef, ParametricDef, Spelling};
 use drr::{AttrId, Attribute, TypeId};
 
 use crate::choices::outcomes;
+use crate::hints::USUAL_LENGTH;
 use crate::liberty::Liberties;
 use crate::values::Values;
 
@@ -12,7 +13,6 @@ const LISTS: [&[i32]; 9] =
     [&[0, 1], &[1, 0], &[], &[0], &[1], &[0, 1, 2], &[0, 2, 1], &[1, 0, 2], &[1, 2, 0]];
 /// The most lists of one length, and the most instances of a declared type or attribute.
 const MOST_COMBINED: usize = 64;
-const LONGEST_LIST: usize = 3;
 /// How deep lists and declared attributes nest. A declaration may refer to itself.
 const MOST_LEVELS: usize = 3;
 /// How many constants with differing elements to make of each type.
@@ -132,7 +132,7 @@ impl Values<'_> {
             _ => Vec::new(),
         };
         let items = self.spelled(item, types, levels);
-        for length in 0..=LONGEST_LIST {
+        for length in (0..=USUAL_LENGTH).chain(self.hints.lengths.iter().copied()) {
             lists.extend(combinations(&vec![&items; length]).into_iter().map(|list| {
                 let attrs: Vec<AttrId> = list.iter().map(|it| it.attr).collect();
                 holding(item.list_of(self.cx, &attrs), &list)

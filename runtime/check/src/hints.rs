@@ -6,6 +6,10 @@ use drr_compiler::pattern::{Constant, Pat};
 
 /// A rule with Rust code, which may ask for any width, is tried at each up to this.
 const SWEPT_WIDTHS: u32 = 65;
+/// Lists and variadic groups of up to this many are always tried,
+pub const USUAL_LENGTH: usize = 3;
+/// and of up to this many if the rule suggests it.
+const MOST_LENGTH: usize = 17;
 
 #[derive(Default)]
 pub struct Hints {
@@ -15,6 +19,8 @@ pub struct Hints {
     pub types: Vec<TypeId>,
     /// Integer widths, beyond those of `types`.
     pub widths: Vec<u32>,
+    /// Lengths above [`USUAL_LENGTH`].
+    pub lengths: Vec<usize>,
     /// The rule has code of which the pattern tells nothing.
     pub has_code: bool,
 }
@@ -44,6 +50,9 @@ impl Hints {
         hints.widths.retain(|width| (1..=Int::MAX_WIDTH).contains(width));
         hints.widths.sort_unstable();
         hints.widths.dedup();
+        hints.lengths.retain(|length| (USUAL_LENGTH + 1..=MOST_LENGTH).contains(length));
+        hints.lengths.sort_unstable();
+        hints.lengths.dedup();
         hints
     }
 
@@ -52,6 +61,9 @@ impl Hints {
         for word in words(code) {
             if let Some(value) = integer(word) {
                 self.add_int(value);
+                let length = u8::try_from(value).ok().filter(|_| code.contains("len"));
+                self.lengths
+                    .extend(length.map(usize::from).into_iter().flat_map(|it| [it, it + 1]));
                 let shift = u32::try_from(value).ok();
                 self.ints.extend(
                     shift.filter(|_| code.contains("<<")).and_then(|it| 1_i128.checked_shl(it)),

@@ -118,6 +118,7 @@ impl Examiner<'_> {
                         cx,
                         &|id| trial.meaning(rule, id),
                         &written.rule,
+                        &self.hints.lengths,
                         may_vary,
                         choices,
                     )

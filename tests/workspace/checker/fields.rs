@@ -65,6 +65,7 @@ drr::rules! {
     rule bad_through: Through(x) => x;
     rule line: Poly(x) { terms: [1, 0] } => x;
     rule bad_line: Poly(x) { terms: [_, 0] } => x;
+    rule bad_long_list: Poly(x) { terms } if terms == [1, 0] || terms.len() > 4 => x;
     rule bad_steps: Steps(x) => x;
     rule other_function: Call(x) { function: "id" } => x;
     rule no_map: Map(x) { map: None } => x;

@@ -186,6 +186,7 @@ drr::rules! {
 
     rule lone_term: Sum([x]) => x;
     rule bad_first_term: Sum([x, _, ..]) => x;
+    rule bad_long_sum: Sum([x, rest @ ..]) if rest.is_empty() || rest.len() > 4 => x;
     rule scale_twice: Scale(Scale(x) { by: a }) { by: b } => Scale(x) { by: a.checked_mul(b)? };
     rule bad_scale: Scale(x) { by } if by <= 1 => x;
     rule flip_twice: Flip(Flip(x)) => x;

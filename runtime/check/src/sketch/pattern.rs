@@ -8,10 +8,8 @@ use drr_dialects::arith;
 
 use super::{Fixed, Hole, Op, Sketch, is_flat};
 use crate::choices::Choices;
+use crate::hints::USUAL_LENGTH;
 use crate::typing::Slot;
-
-/// The most items that a variadic group gets beyond those that the pattern names.
-const MOST_OTHERS: usize = 3;
 
 /// What a name stands for.
 #[derive(Clone)]
@@ -29,6 +27,7 @@ struct Artist<'a> {
     cx: &'a Context,
     meaning: &'a dyn Fn(ConstId) -> Meaning<'a>,
     rule: &'a Rule,
+    lengths: &'a [usize],
     may_vary: bool,
     choices: &'a mut Choices,
     sketch: Sketch,
@@ -37,11 +36,13 @@ struct Artist<'a> {
     constant_op: &'static OpDef,
 }
 
-/// The sketch that `choices` select, which is a variation only if it `may_vary`.
+/// The sketch that `choices` select, which is a variation only if it `may_vary`. Variadic groups have the usual
+/// lengths, or one of `lengths`.
 pub fn from_pattern<'a>(
     cx: &'a Context,
     meaning: &'a dyn Fn(ConstId) -> Meaning<'a>,
     rule: &'a Rule,
+    lengths: &'a [usize],
     may_vary: bool,
     choices: &'a mut Choices,
 ) -> Drawn<Sketch> {
@@ -50,6 +51,7 @@ pub fn from_pattern<'a>(
         cx,
         meaning,
         rule,
+        lengths,
         may_vary,
         choices,
         sketch: Sketch::default(),
@@ -92,7 +94,7 @@ pub fn from_root(cx: &Context, def: &'static OpDef, choices: &mut Choices) -> Dr
     let root = OpPat { name: Some(ConstId(0)), operands, ..OpPat::default() };
     let roots = vec![Pat::Op(Box::new(root))];
     let rule = Rule { roots, checks: None, looks_around: true, ..Rule::new(String::new()) };
-    from_pattern(cx, &|_| Meaning::Op(def.name), &rule, true, choices)
+    from_pattern(cx, &|_| Meaning::Op(def.name), &rule, &[], true, choices)
 }
 
 impl Artist<'_> {
@@ -171,7 +173,10 @@ impl Artist<'_> {
         match arity {
             Arity::One => 1,
             Arity::Optional => self.choices.pick(2),
-            Arity::Variadic => self.choices.pick(MOST_OTHERS + 1),
+            Arity::Variadic => {
+                let option = self.choices.pick(USUAL_LENGTH + 1 + self.lengths.len());
+                option.checked_sub(USUAL_LENGTH + 1).map_or(option, |other| self.lengths[other])
+            }
         }
     }
 
