@@ -202,3 +202,21 @@ fn an_op_is_not_visited_again_for_each_of_many_operands() {
     assert_eq!((report.count("all_same"), report.count("on_source")), (1, 1));
     assert!(driver.rules().tries.load(std::sync::atomic::Ordering::Relaxed) <= 3);
 }
+
+drr::rules! {
+    struct Widen;
+    #[bytecode]
+    struct WidenBytecode;
+    rule widen: "u.join"(first, rest @ ..) if !rest.is_empty() => "u.join"(first, first, ..rest);
+}
+
+#[test]
+fn a_rule_that_keeps_adding_an_operand_stops_early() {
+    let text = r#"%0 = "u.source"() : () -> i32  %1 = "u.join"(%0, %0) : (i32, i32) -> i32"#;
+    for rules in [&Widen as &dyn RuleSet, &WidenBytecode] {
+        std::assert_matches!(
+            Greedy::new(rules).run(&mut parse(text)),
+            Err(RewriteError::Diverged { rules, rewrites: 3_000..4_000, .. }) if rules == ["widen"]
+        );
+    }
+}

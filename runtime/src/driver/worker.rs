@@ -25,6 +25,9 @@ use crate::{AttrId, Context, Module, Provenance, RewriteError};
 const LEAST_OPS: usize = 1000;
 /// A runaway is blamed on the rules that fired in this many last rewrites.
 const BLAMED_REWRITES: u64 = 500;
+/// An op with more operands than its whole function had room for counts as one more rewrite for each so many. A rule
+/// that keeps adding an operand would otherwise take quadratic time to use up the budget.
+const OPERANDS_PER_REWRITE: u64 = 64;
 
 pub(super) type Outcome = Result<(), Box<RewriteError>>;
 
@@ -99,6 +102,9 @@ impl<'c, W: Watch> Worker<'c, W> {
         self.constants.clear();
         self.blamed.clear();
         self.rewrites = 0;
+        let nodes = self.machine.arena().nodes.len().max(LEAST_OPS);
+        self.machine.effects.most_operands = nodes * Node::OPERANDS;
+        self.machine.effects.oversize = 0;
         let mut order = std::mem::take(&mut self.order);
         order.list(&mut self.machine.module, self.options.users_first);
         self.budget = self.options.budget.saturating_mul(order.ops.len().max(LEAST_OPS) as u64);
@@ -224,8 +230,7 @@ impl<'c, W: Watch> Worker<'c, W> {
             ) {
                 self.rewrites += 1;
                 self.report.fired[rank as usize] += 1;
-                let is_late = self.rewrites.saturating_add(BLAMED_REWRITES) > self.budget;
-                if is_late | self.machine.refusal.is_some() {
+                if self.is_late() | self.machine.refusal.is_some() {
                     self.review(op, rank)?;
                 }
                 return Ok(true);
@@ -234,9 +239,21 @@ impl<'c, W: Watch> Worker<'c, W> {
         Ok(false)
     }
 
+    /// How much of the budget is gone.
+    #[inline(always)]
+    fn spent(&self) -> u64 {
+        self.rewrites + self.machine.effects.oversize / OPERANDS_PER_REWRITE
+    }
+
+    #[inline(always)]
+    fn is_late(&self) -> bool {
+        self.spent() + BLAMED_REWRITES > self.budget
+    }
+
     /// Deals with a rewrite that was refused, or is near the end of the budget.
     #[cold]
     fn review(&mut self, op: Ix, rank: Rank) -> Outcome {
+        let (is_late, is_over) = (self.is_late(), self.spent() > self.budget);
         let (machine, names) = (&mut self.machine, &*self.report.names);
         // An erased op keeps its location until its node is used again.
         let loc = machine.arena().cold(op).loc;
@@ -252,13 +269,13 @@ impl<'c, W: Watch> Worker<'c, W> {
                 reason: Box::new(reason),
             }));
         }
-        if self.options.greedy && self.rewrites.saturating_add(BLAMED_REWRITES) > self.budget {
+        if self.options.greedy && is_late {
             self.blamed.insert(rank);
-            if self.rewrites > self.budget {
+            if is_over {
                 let rules = self.blamed.iter().map(|rank| names[*rank as usize].clone()).collect();
                 return Err(Box::new(RewriteError::Diverged {
                     rules,
-                    rewrites: self.budget,
+                    rewrites: self.rewrites - 1,
                     location: location(machine),
                 }));
             }

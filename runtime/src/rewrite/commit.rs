@@ -134,6 +134,17 @@ impl Machine<'_> {
                 node.mark = Effects::PENDING;
                 self.effects.pending.push(op);
             }
+            if node.flags.has(Flags::EXTRA) {
+                self.note_size(op);
+            }
+        }
+    }
+
+    #[cold]
+    fn note_size(&mut self, op: Ix) {
+        let count = self.arena().operand_count(op);
+        if count > self.effects.most_operands {
+            self.effects.oversize += count as u64;
         }
     }
 

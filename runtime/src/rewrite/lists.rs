@@ -4,7 +4,7 @@ use drr_compiler::{NONE, Word};
 
 use super::{Machine, Refusal};
 
-/// A rule that doubles a list each time it fires would run out of memory long before the driver's budget.
+/// A rule that doubles a list each time it fires could run out of memory before a large budget.
 const MAX_JOINED: usize = 1 << 22;
 
 /// A list is an index into `spans`, plus one. Zero is the empty list.

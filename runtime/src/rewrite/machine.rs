@@ -118,6 +118,10 @@ pub(crate) struct Effects {
     /// Set by the driver: an op that it has not reached may have users that it has.
     pub(crate) unordered: bool,
     pub(crate) counts_uses: bool,
+    /// Set by the driver: a new op with more operands than this is oversized.
+    pub(crate) most_operands: usize,
+    /// The operands of all oversized ops.
+    pub(crate) oversize: u64,
 }
 
 impl Effects {

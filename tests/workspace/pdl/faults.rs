@@ -340,8 +340,11 @@ fn a_rule_that_doubles_its_operands_is_stopped() {
         Box::new(load(&cx, &Natives::new(), pattern)),
     ];
     for rules in sets {
-        let error = Greedy::new(rules).run(&mut function(&cx, USED)).unwrap_err();
-        assert_contains(&error.to_string(), "rule `only` at 'u.a': it joins ranges");
+        let error =
+            |driver: Greedy<_>| driver.run(&mut function(&cx, USED)).unwrap_err().to_string();
+        assert_contains(&error(Greedy::new(&*rules)), "still firing: `only`");
+        let unlimited = Greedy::new(&*rules).budget(u64::MAX);
+        assert_contains(&error(unlimited), "rule `only` at 'u.a': it joins ranges");
     }
 }
 
