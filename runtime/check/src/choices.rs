@@ -77,3 +77,7 @@ pub fn combination<T: Copy>(lists: &[&[T]], mut index: usize, into: &mut [T]) {
 pub fn count<T>(lists: &[&[T]]) -> usize {
     lists.iter().fold(1, |count, list| count.saturating_mul(list.len()))
 }
+
+pub fn slices<T>(lists: &[Vec<T>]) -> Vec<&[T]> {
+    lists.iter().map(Vec::as_slice).collect()
+}

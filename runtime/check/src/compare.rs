@@ -6,7 +6,8 @@ use std::rc::Rc;
 use drr::inspect::{Observer, Trial, TrialRule};
 use drr::{AttrId, Block, Context, Greedy, Module, Op, RewriteError, RuleSet, TypeId};
 
-use crate::choices::{combination, count};
+use crate::choices::{combination, count, slices};
+use crate::graft::Specimens;
 use crate::hints::Hints;
 use crate::liberty::{self, Liberties};
 use crate::program::entry;
@@ -47,6 +48,8 @@ pub struct Examiner<'a> {
     pub doubt: Option<String>,
     /// Why the values of some field could not be guessed.
     pub unguessed: Option<String>,
+    /// One for each sketch.
+    pub specimens: Vec<Specimens>,
 }
 
 /// How much was learnt from runs.
@@ -75,7 +78,7 @@ pub struct Effort {
     pub edges: usize,
     /// and that many at random.
     pub sampled: usize,
-    /// The edges include the inputs that one constant turns into the next.
+    /// The edges include the inputs that one constant turns into the next, and the last dividends of each.
     pub solves: bool,
 }
 
@@ -91,6 +94,7 @@ pub enum Tried {
 /// A function before and after a rewrite.
 struct Versions<'m> {
     block: Block<'m>,
+    new_block: Block<'m>,
     before: Tape<'m>,
     after: Tape<'m>,
     rewritten: &'m Module,
@@ -110,7 +114,7 @@ pub fn no_eval(op: &str) -> String {
 impl<'a> Examiner<'a> {
     pub fn new(bench: Bench<'a>, rule: TrialRule<'a>, hints: &'a Hints) -> Examiner<'a> {
         let (values, memory) = (Values::new(bench.cx, hints), Memory::default());
-        let (programs, runs, tally, obstacle, doubt, unguessed) = Default::default();
+        let (programs, runs, tally, obstacle, doubt, unguessed, specimens) = Default::default();
         Examiner {
             bench,
             rule,
@@ -123,6 +127,7 @@ impl<'a> Examiner<'a> {
             obstacle,
             doubt,
             unguessed,
+            specimens,
         }
     }
 
@@ -165,7 +170,8 @@ impl<'a> Examiner<'a> {
             let Some((block, new_block)) = blocks else { return Ok(Tried::CannotRun) };
             match [block, new_block].map(|block| Tape::new(block, &mut this.memory)) {
                 [Ok(before), Ok(after)] => {
-                    this.compare(Versions { block, before, after, rewritten: &rewritten }, effort)
+                    let rewritten = &rewritten;
+                    this.compare(Versions { block, new_block, before, after, rewritten }, effort)
                 }
                 [Err(op), _] | [_, Err(op)] => {
                     this.obstacle = Some(no_eval(op.name()));
@@ -175,10 +181,15 @@ impl<'a> Examiner<'a> {
         })
     }
 
+    /// Offers the program of `root`, which the rule rewrites, as a specimen.
+    pub fn keep(&self, specimens: &mut Specimens, root: Op<'_>) {
+        specimens.offer(root, || self.bench.trial.apply(self.rule, root).ok()?);
+    }
+
     fn compare(&mut self, mut versions: Versions<'_>, effort: Effort) -> Result<Tried, Problem> {
         let types: Vec<TypeId> = versions.block.arguments().map(|it| it.ty().id()).collect();
         let domains: Vec<_> = types.iter().map(|ty| self.values.of_type(*ty)).collect();
-        let constants = versions.before.constants();
+        let constants = versions.before.held().collect::<Vec<_>>();
         let (lists, is_complete) = self.listed_inputs(&domains, &constants, effort);
         let lists = slices(&lists);
         let listed = if lists.len() == domains.len() { count(&lists) } else { 0 };
@@ -230,15 +241,15 @@ impl<'a> Examiner<'a> {
             return (all, true);
         }
         let edges = |domain: &Domain| domain.listed[..domain.edges].to_vec();
+        let type_of = |it: &Domain| Some(self.bench.cx.attr((*it.listed.first()?)?).ty()?.id());
         let with_neighbours = |domain: &Domain| {
             let mut list = edges(domain);
-            let Some(ty) = list.first().and_then(|it| self.bench.cx.attr((*it)?).ty()) else {
-                return list;
-            };
-            let beside = constants.iter().flat_map(|it| self.values.beside(ty.id(), *it));
-            let solve = |pair: &[AttrId]| self.values.solutions(ty.id(), pair[0], pair[1]);
-            let solutions = constants.windows(2).filter(|_| effort.solves).flat_map(solve);
-            for value in beside.chain(solutions) {
+            let Some(ty) = type_of(domain) else { return list };
+            let beside = constants.iter().flat_map(|it| self.values.beside(ty, *it));
+            let solve = |pair: &[AttrId]| self.values.solutions(ty, pair[0], pair[1]);
+            let dividends = constants.iter().flat_map(|it| self.values.last_dividends(ty, *it));
+            let solutions = constants.windows(2).flat_map(solve).chain(dividends);
+            for value in beside.chain(solutions.take_while(|_| effort.solves)) {
                 if !list.contains(&value) {
                     list.push(value);
                 }
@@ -248,7 +259,13 @@ impl<'a> Examiner<'a> {
         let most = if domains.len() == 1 { usize::MAX } else { effort.edges };
         let plain = lists(&edges, most);
         let richer = plain.as_ref().and_then(|_| lists(&with_neighbours, most));
-        (richer.or(plain).unwrap_or_default(), false)
+        // With many arguments, comparisons with constants seldom all hold by chance.
+        let at_constants = |domain: &Domain| {
+            let each =
+                constants.iter().filter_map(|it| self.values.beside(type_of(domain)?, *it).next());
+            each.collect()
+        };
+        (richer.or(plain).or_else(|| lists(&at_constants, most)).unwrap_or_default(), false)
     }
 
     /// Runs both versions on one input.
@@ -276,13 +293,20 @@ impl<'a> Examiner<'a> {
         let liberties = versions.before.liberties;
         let is_allowed = |new: &[Datum]| {
             liberty::refines(self.bench.cx, &old, new)
-                || (liberties.without(Liberties::UNJUDGED) != Liberties::default()
-                    && liberty::allow(versions.block, inputs, new))
+                || liberty::allow(versions.block, inputs, new)
         };
-        if new.as_deref().is_some_and(is_allowed) {
+        // An op that gains `nsz` from another may give results that the program could not.
+        let may_spread = liberties.without(versions.before.shared).has(Liberties::NSZ)
+            && versions.after.liberties.has(Liberties::NSZ)
+            && versions.after.held().any(|it| liberty::has_zero(self.bench.cx, it));
+        let others = may_spread.then(|| liberty::with_flipped_zeros(versions.new_block, inputs));
+        let mut results = [new].into_iter().chain(others.into_iter().flatten().map(Some));
+        let Some(new) = results.find(|new| !new.as_deref().is_some_and(is_allowed)) else {
             self.runs += 1;
             self.tally.telling += u64::from(old.iter().any(Option::is_some));
-        } else if let (Some(_), Some(flag)) =
+            return Ok(());
+        };
+        if let (Some(_), Some(flag)) =
             (&new, liberties.among(Liberties::UNJUDGED).keywords().next())
         {
             let reason =
@@ -309,10 +333,6 @@ impl<'a> Examiner<'a> {
         };
         data.iter().map(|datum| datum.map_or_else(|| "poison".to_owned(), spell)).collect()
     }
-}
-
-fn slices(lists: &[Vec<Datum>]) -> Vec<&[Datum]> {
-    lists.iter().map(Vec::as_slice).collect()
 }
 
 /// Runs rules that do not settle once more, to see in which order they fire and what becomes of the program.

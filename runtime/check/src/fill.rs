@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::choices::{combination, count};
+use crate::choices::{combination, count, slices};
 use crate::compare::{Checked, Effort, Examiner, Tried};
 use crate::program::{Program, with_opaque_inputs};
 use crate::values::{Datum, Domain, bit_width, bits_of};
@@ -35,13 +35,23 @@ const FIRST_INPUTS: usize = 800;
 const SETTLED_SHARE: u32 = 32;
 /// The most edges of a guard to look for in one constant.
 const MOST_BOUNDS: usize = 4;
+/// The most programs to make of a rule's literals for one case.
+const MOST_LITERAL: usize = 4_096;
 
 type Filling = Vec<Datum>;
 
+/// What came of a case that showed no fault.
+pub struct Filled {
+    /// Every program was tried, on every input.
+    pub is_complete: bool,
+    /// The last that the rule rewrote. The first have constants such as zero, which other rules tend to take away.
+    pub last: Option<Filling>,
+}
+
 /// The trial of one case.
-struct Filler<'e, 'a> {
+struct Filler<'e, 'a, 's> {
     examiner: &'e mut Examiner<'a>,
-    program: Program<'e>,
+    program: &'e mut Program<'s>,
     domains: &'e [Rc<Domain>],
     /// For the first programs, and for the others.
     efforts: [Effort; 2],
@@ -53,14 +63,13 @@ struct Filler<'e, 'a> {
     cannot_run: bool,
 }
 
-/// Tries programs with holes from `domains`, whose widest type has `widest` bits. True if that was every program, on
-/// every input.
+/// Tries programs with holes from `domains`, whose widest type has `widest` bits.
 pub fn try_fillings<'e>(
     examiner: &'e mut Examiner<'_>,
-    (program, domains): (Program<'e>, &'e [Rc<Domain>]),
+    (program, domains): (&'e mut Program<'_>, &'e [Rc<Domain>]),
     widest: u32,
     budget: Budget,
-) -> Checked<bool> {
+) -> Checked<Filled> {
     let all: Vec<&[Datum]> = domains.iter().map(|it| &it.listed[..]).collect();
     let most = budget.programs.max(LEAST.programs);
     let is_closed = domains.iter().all(|it| it.open.is_none()) && count(&all) <= most;
@@ -90,14 +99,14 @@ pub fn try_fillings<'e>(
         cannot_run: false,
     };
     products.iter().try_for_each(|lists| filler.try_all(lists))?;
-    if is_closed {
-        return Ok(filler.has_all_inputs);
+    if !is_closed {
+        filler.try_samples(samples)?;
+        if budget.is_thorough && filler.examiner.hints.has_code {
+            filler.try_literals()?;
+            (0..domains.len()).try_for_each(|hole| filler.try_bounds(hole))?;
+        }
     }
-    filler.try_samples(samples)?;
-    if budget.is_thorough && filler.examiner.hints.has_code {
-        (0..domains.len()).try_for_each(|hole| filler.try_bounds(hole))?;
-    }
-    Ok(false)
+    Ok(Filled { is_complete: is_closed && filler.has_all_inputs, last: filler.rewritten.pop() })
 }
 
 /// The lists to go through whole where not all values can be. Flags would multiply them, and tend to hide faults, so
@@ -111,7 +120,7 @@ fn products(domains: &[Rc<Domain>]) -> [Vec<&[Datum]>; 3] {
     lengths.map(|length| domains.iter().map(|it| &it.listed[..length(it)]).collect())
 }
 
-impl Filler<'_, '_> {
+impl Filler<'_, '_, '_> {
     /// Whether the rule fires on that program.
     fn attempt(&mut self, filling: &[Datum]) -> Checked<bool> {
         if let Some(fired) = self.seen.get(filling) {
@@ -167,6 +176,19 @@ impl Filler<'_, '_> {
             self.attempt(&filling)?;
         }
         Ok(())
+    }
+
+    /// A guard that pins several constants at once holds for too few programs to meet by chance.
+    fn try_literals(&mut self) -> Checked<()> {
+        let values = &self.examiner.values;
+        let list = |domain: &Rc<Domain>| match domain.open {
+            Some(ty) => values.literals(ty),
+            None => domain.listed[..if domain.has_default { 1 } else { domain.edges }].to_vec(),
+        };
+        let lists: Vec<_> = self.domains.iter().map(list).collect();
+        let lists = slices(&lists);
+        let has_several = self.domains.iter().filter(|it| it.open.is_some()).count() > 1;
+        if has_several && count(&lists) <= MOST_LITERAL { self.try_all(&lists) } else { Ok(()) }
     }
 
     /// Half of the samples differ in one hole from a program that was rewritten, and so tend to pass a guard too.

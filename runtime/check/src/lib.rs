@@ -23,6 +23,7 @@ mod choices;
 mod compare;
 mod fields;
 mod fill;
+mod graft;
 mod hints;
 mod liberty;
 mod program;
@@ -38,13 +39,14 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use drr::def::Dialect;
-use drr::inspect::{Trial, TrialRule};
+use drr::inspect::Trial;
 use drr::{Context, Greedy, Module, RuleSet};
 use drr_dialects::{arith, func};
 
 pub use report::{Error, Failure, Problem, Report, Verdict};
 
-use compare::{Bench, Examiner};
+use compare::{Bench, Checked, Examiner};
+use graft::Specimens;
 use hints::Hints;
 
 /// Checks every rule of a set, on all cores. The outcome is the same on every run.
@@ -75,13 +77,44 @@ pub fn check_with(cx: &Context, rules: impl RuleSet, programs: &[&str]) -> Resul
     let given =
         programs.iter().map(|text| Module::parse(cx, text)).collect::<Result<Vec<_>, _>>()?;
     let bench = Bench { cx, trial: &trial, driver: &driver, given: &given };
-    let examine = |rule: TrialRule<'_>| Examiner::new(bench, rule, &Hints::of(cx, rule)).verdict();
+    let each: Vec<_> = trial.rules().map(|rule| (rule, Hints::of(cx, rule))).collect();
+    let outcomes = on_all_cores(&each, |(rule, hints)| -> Checked<_> {
+        let mut examiner = Examiner::new(bench, *rule, hints);
+        Ok((examiner.verdict()?, examiner.specimens))
+    });
 
-    let jobs: Vec<_> = trial.rules().map(|rule| (rule, OnceLock::new())).collect();
+    let specimens = outcomes.iter().flatten().flat_map(|(_, specimens)| specimens);
+    let parts: Vec<_> = specimens.flat_map(Specimens::parts).collect();
+    let jobs: Vec<_> = each.iter().zip(&outcomes).collect();
+    let verdicts = on_all_cores(&jobs, |((rule, hints), outcome)| -> Checked<_> {
+        let (verdict, specimens) = outcome.as_ref().map_err(Box::clone)?;
+        let mut examiner = Examiner::new(bench, *rule, hints);
+        let mut grafts = specimens.iter().flat_map(|it| it.grafts(&parts));
+        grafts.try_for_each(|program| examiner.settle(&program))?;
+        Ok((rule.name.to_owned(), verdict.clone()))
+    });
+
+    let (mut report, mut failures) = (Report::default(), Vec::<Failure>::new());
+    for verdict in verdicts {
+        let is_new = |failure: &Failure| {
+            !failures.iter().any(|it| it.problem.is_same_runaway(&failure.problem))
+        };
+        match verdict {
+            Ok(verdict) => report.rules.push(verdict),
+            Err(failure) if is_new(&failure) => failures.push(*failure),
+            Err(_) => {}
+        }
+    }
+    if failures.is_empty() { Ok(report) } else { Err(Error::Failed { failures, report }) }
+}
+
+/// What `run` gives for each job, in their order.
+fn on_all_cores<J: Sync, T: Send + Sync>(jobs: &[J], run: impl Fn(&J) -> T + Sync) -> Vec<T> {
+    let jobs: Vec<_> = jobs.iter().map(|job| (job, OnceLock::new())).collect();
     let next = AtomicUsize::new(0);
     let work = || {
-        while let Some((rule, outcome)) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
-            outcome.get_or_init(|| examine(*rule));
+        while let Some((job, outcome)) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
+            outcome.get_or_init(|| run(job));
         }
     };
     let threads = std::thread::available_parallelism().map_or(1, NonZero::get).min(jobs.len());
@@ -89,17 +122,5 @@ pub fn check_with(cx: &Context, rules: impl RuleSet, programs: &[&str]) -> Resul
         (1..threads).for_each(|_| drop(std::thread::Builder::new().spawn_scoped(scope, work)));
         work();
     });
-
-    let (mut report, mut failures) = (Report::default(), Vec::<Failure>::new());
-    for (rule, outcome) in jobs {
-        let is_new = |failure: &Failure| {
-            !failures.iter().any(|it| it.problem.is_same_runaway(&failure.problem))
-        };
-        match outcome.into_inner() {
-            Some(Ok(verdict)) => report.rules.push((rule.name.to_owned(), verdict)),
-            Some(Err(failure)) if is_new(&failure) => failures.push(*failure),
-            _ => {}
-        }
-    }
-    if failures.is_empty() { Ok(report) } else { Err(Error::Failed { failures, report }) }
+    jobs.into_iter().filter_map(|(_, outcome)| outcome.into_inner()).collect()
 }

@@ -5,9 +5,9 @@
 use drr::def::{EnumDef, Spelling};
 use drr::eval::Fault;
 use drr::{AttrId, Attribute, Block, Context, Float, FloatKind, Op, Type, TypeId, ValueId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::choices::{Choices, any_outcome};
+use crate::choices::{Choices, any_outcome, outcomes};
 use crate::tape::{Data, evaluate};
 use crate::values::Datum;
 
@@ -16,6 +16,8 @@ const KEYWORDS: [&str; 5] = ["nsz", "contract", "reassoc", "arcp", "afn"];
 const UNROUNDED: FloatKind = FloatKind::F128;
 /// The most ways of taking liberties to try on one input.
 const MOST_WAYS: usize = 4096;
+/// The most to try in a rewritten program, where each result must be judged.
+const MOST_NEW_WAYS: usize = 64;
 
 /// A set of [`KEYWORDS`].
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -23,11 +25,14 @@ pub struct Liberties(u8);
 
 impl Liberties {
     /// A zero that the op takes or gives may have either sign.
-    const NSZ: Liberties = Liberties(1);
+    pub const NSZ: Liberties = Liberties(1);
     /// The op may pass its result unrounded to another that has this too.
     pub const CONTRACT: Liberties = Liberties(2);
     /// These allow too many results to go through.
     pub const UNJUDGED: Liberties = Liberties(4 | 8 | 16);
+    /// A NaN that the op gives may be another. Every op has this, with no keyword; a cast to bits shows it.
+    const NAN: Liberties = Liberties(32);
+    pub const ALL: Liberties = Liberties(u8::MAX);
 
     pub fn of(op: Op<'_>) -> Liberties {
         let in_field = |(index, field): (usize, &drr::def::FieldDef)| {
@@ -56,7 +61,7 @@ impl Liberties {
         Liberties(self.0 & other.0)
     }
 
-    fn has(self, other: Liberties) -> bool {
+    pub fn has(self, other: Liberties) -> bool {
         self.among(other) == other
     }
 
@@ -84,21 +89,37 @@ pub fn refines(cx: &Context, old: &[Datum], new: &[Datum]) -> bool {
     old.len() == new.len() && old.iter().zip(new).all(holds)
 }
 
-/// Whether `nsz` and `contract` let a function's block give results that `new` refines.
+/// Whether `nsz`, `contract` and the choice of NaNs let a function's block give results that `new` refines.
 pub fn allow(block: Block<'_>, inputs: &[Datum], new: &[Datum]) -> bool {
-    any_outcome(MOST_WAYS, |choices| match run(block, inputs, choices) {
-        Ok(old) => block.last().is_some_and(|op| refines(op.context(), &old, new)),
-        Err(fault) => fault == Fault::Undefined,
-    })
+    let allows = |open| {
+        any_outcome(MOST_WAYS, |choices| match run(block, inputs, open, choices) {
+            Ok(old) => block.last().is_some_and(|op| refines(op.context(), &old, new)),
+            Err(fault) => fault == Fault::Undefined,
+        })
+    };
+    // Zeros explain most, and cost far less than unrounded results.
+    allows(Liberties::NSZ) || allows(Liberties::ALL)
 }
 
-/// Runs a block, taking the liberties that `choices` select.
-fn run(block: Block<'_>, inputs: &[Datum], choices: &mut Choices) -> Result<Data, Fault> {
+/// The results that `nsz` lets a function's block give.
+pub fn with_flipped_zeros(block: Block<'_>, inputs: &[Datum]) -> Vec<Data> {
+    let ways = outcomes(MOST_NEW_WAYS, |choices| run(block, inputs, Liberties::NSZ, choices)).0;
+    let mut seen = FxHashSet::default();
+    ways.into_iter().flatten().filter(|it| seen.insert(it.clone())).collect()
+}
+
+/// Runs a block, taking those of the `open` liberties that `choices` select.
+fn run(
+    block: Block<'_>,
+    inputs: &[Datum],
+    open: Liberties,
+    choices: &mut Choices,
+) -> Result<Data, Fault> {
     let mut values: FxHashMap<ValueId, Datum> =
         block.arguments().map(|it| it.id()).zip(inputs.iter().copied()).collect();
     let mut unrounded = FxHashMap::<ValueId, Datum>::default();
     for op in block.ops() {
-        let (cx, liberties) = (op.context(), Liberties::of(op));
+        let (cx, liberties) = (op.context(), Liberties::of(op).and(Liberties::NAN).among(open));
         let mut operands: Data = op.operands().map(|it| values[&it.id()]).collect();
         if op.next().is_none() {
             return Ok(operands);
@@ -129,9 +150,34 @@ fn run(block: Block<'_>, inputs: &[Datum], choices: &mut Choices) -> Result<Data
             unrounded.extend(op.results().map(|it| it.id()).zip(exact.into_iter().flatten()));
         }
         flip_zeros(&mut results, choices);
+        if liberties.has(Liberties::NAN) {
+            let taken = op.operands().filter_map(|it| values[&it.id()]);
+            vary_nans(cx, &mut results, taken, choices);
+        }
         values.extend(op.results().map(|it| it.id()).zip(results));
     }
     Err(Fault::Unknown)
+}
+
+/// Lets each NaN among an op's results be one that it took, or have the other sign.
+fn vary_nans(
+    cx: &Context,
+    results: &mut Data,
+    taken: impl Iterator<Item = AttrId>,
+    choices: &mut Choices,
+) {
+    let taken = taken.filter_map(|it| floats(cx.attr(it))).flatten();
+    let nans: Vec<Float> = taken.filter(|it| it.is_nan()).collect();
+    for datum in results {
+        *datum = map_floats(cx, *datum, None, |own| {
+            if !own.is_nan() {
+                return own;
+            }
+            let others = nans.iter().copied().filter(|it| it.kind() == own.kind() && *it != own);
+            let options: Vec<_> = [own, -own].into_iter().chain(others).collect();
+            options[choices.pick(options.len())]
+        });
+    }
 }
 
 /// What an op gives if all its floats are [`UNROUNDED`].
@@ -162,6 +208,10 @@ fn round(op: Op<'_>, exact: &[Datum], choices: &mut Choices) -> Data {
         })
     };
     exact.iter().zip(op.results()).map(each).collect()
+}
+
+pub fn has_zero(cx: &Context, attr: AttrId) -> bool {
+    floats(cx.attr(attr)).is_some_and(|all| all.iter().any(|it| it.is_zero()))
 }
 
 fn kind_of(ty: Type<'_>) -> Option<FloatKind> {

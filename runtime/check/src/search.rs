@@ -8,7 +8,8 @@ use rustc_hash::FxHashSet;
 
 use crate::choices::outcomes;
 use crate::compare::{Checked, Effort, Examiner, Tried, no_eval};
-use crate::fill::{Budget, try_fillings};
+use crate::fill::{Budget, Filled, try_fillings};
+use crate::graft::Specimens;
 use crate::program::Program;
 use crate::report::Verdict;
 use crate::sketch::{self, Drawn, Sketch};
@@ -82,7 +83,7 @@ fn places(module: &Module) -> impl Iterator<Item = (usize, Op<'_>)> {
 
 impl Examiner<'_> {
     /// Tests the rule on programs from its pattern, and then on those given.
-    pub fn verdict(mut self) -> Checked<Verdict> {
+    pub fn verdict(&mut self) -> Checked<Verdict> {
         let (drawn, has_all) = self.sketches();
         let mut missing = drawn.iter().find_map(|sketch| sketch.as_ref().err()).cloned();
         let sketches: Vec<Sketch> = drawn.into_iter().flatten().collect();
@@ -99,10 +100,10 @@ impl Examiner<'_> {
             missing = None;
         }
 
-        let doubt = self.doubt.filter(|_| self.tally.telling == 0);
+        let doubt = self.doubt.take().filter(|_| self.tally.telling == 0);
         let unrun = (self.runs == 0).then(|| "no program was found that it rewrites".to_owned());
         let exhaustive_to = coverage.exhaustive_to.filter(|_| has_all);
-        Ok(match self.obstacle.or(missing).or(doubt).or(unrun) {
+        Ok(match self.obstacle.take().or(missing).or(doubt).or(unrun) {
             Some(reason) => Verdict::NotChecked { reason },
             None => Verdict::Passed { programs: self.programs, runs: self.runs, exhaustive_to },
         })
@@ -173,14 +174,22 @@ impl Examiner<'_> {
         let (mut complete, mut least_incomplete) = (Vec::new(), u32::MAX);
         let mut unreached: FxHashSet<usize> =
             sketches.iter().flat_map(|it| &it.alternatives).copied().collect();
+        let mut specimens: Vec<_> = sketches.iter().map(|_| Specimens::default()).collect();
         for class in cases.chunk_by(|a, b| a.class == b.class) {
             for case in class {
                 let (before, tally) = (self.programs, self.tally);
-                let Some((program, domains)) = self.build(case.sketch, &case.typing) else {
+                let Some((mut program, domains)) = self.build(case.sketch, &case.typing) else {
                     continue;
                 };
                 let budget = case.class.share(class.len());
-                let is_complete = try_fillings(self, (program, &domains), case.widest, budget)?;
+                let Filled { is_complete, last } =
+                    try_fillings(self, (&mut program, &domains), case.widest, budget)?;
+                if !case.sketch.is_variation
+                    && let Some(at) = sketches.element_offset(case.sketch)
+                    && let Some(root) = last.and_then(|it| program.fill(&it))
+                {
+                    self.keep(&mut specimens[at], root);
+                }
                 if self.programs > before && !self.tally.has_no_answer_since(tally) {
                     case.sketch.alternatives.iter().for_each(|it| _ = unreached.remove(it));
                 }
@@ -191,6 +200,7 @@ impl Examiner<'_> {
                 }
             }
         }
+        self.specimens.extend(specimens);
         let exhaustive_to = complete.into_iter().filter(|width| *width < least_incomplete).max();
         Ok(Coverage { exhaustive_to, has_each_alternative: unreached.is_empty() })
     }
@@ -205,7 +215,8 @@ impl Examiner<'_> {
         for (family, mut typings) in sketch.slots.typings(cx, palette) {
             let is_extra = is_minor || !cases.is_empty();
             let most = match family {
-                Family::OtherIntegers if is_minor => 0,
+                Family::OtherIntegers | Family::WidthsAndFloats if is_minor => 0,
+                Family::WidthsAndFloats => usize::MAX,
                 Family::Shapes if !cases.iter().all(is_shaped) => 0,
                 _ if !is_extra => usize::MAX,
                 Family::OtherIntegers | Family::Shapes if !is_minor => MOST_WIDTHS,

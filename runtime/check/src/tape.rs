@@ -42,6 +42,8 @@ pub struct Tape<'m> {
     returned: SmallVec<usize, 4>,
     /// Those that any of its ops has.
     pub liberties: Liberties,
+    /// Those that all have.
+    pub shared: Liberties,
 }
 
 impl<'m> Tape<'m> {
@@ -51,6 +53,7 @@ impl<'m> Tape<'m> {
         let mut values: Vec<_> = block.arguments().map(Value::id).collect();
         let (mut steps, mut registers) = (Vec::new(), vec![None; values.len()]);
         let (mut returned, mut liberties) = (SmallVec::new(), Liberties::default());
+        let mut shared = Liberties::ALL;
         for op in block.ops() {
             let register = |value: Value<'_>| values.iter().rposition(|it| *it == value.id());
             let operands = op.operands().map(register).collect::<Option<_>>().ok_or(op)?;
@@ -62,13 +65,13 @@ impl<'m> Tape<'m> {
             } else if constant.is_none() {
                 def.eval.ok_or(op)?;
                 let (table, own) = memory.table(def, op);
-                liberties = liberties.and(own);
+                (liberties, shared) = (liberties.and(own), shared.among(own));
                 steps.push(Step { op, table, operands, first_result: values.len() });
             }
             values.extend(op.results().map(Value::id));
             registers.resize(values.len(), constant);
         }
-        Ok(Tape { steps, registers, returned, liberties })
+        Ok(Tape { steps, registers, returned, liberties, shared })
     }
 
     /// The values that the block's terminator gets.
@@ -88,9 +91,9 @@ impl<'m> Tape<'m> {
         Ok(self.returned.iter().map(|at| self.registers[*at]).collect())
     }
 
-    /// The values of its constants, if it has not run yet.
-    pub fn constants(&self) -> Vec<AttrId> {
-        self.registers.iter().copied().flatten().collect()
+    /// The values of its last run, or of its constants if it has not run yet.
+    pub fn held(&self) -> impl Iterator<Item = AttrId> {
+        self.registers.iter().copied().flatten()
     }
 }
 

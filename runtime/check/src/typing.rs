@@ -60,6 +60,8 @@ pub enum Family {
     Scalars,
     /// Integers of the widths or the signedness that `Scalars` leaves out.
     OtherIntegers,
+    /// One such width for all integers, beside each float. A guard that compares their precisions is wrong at few pairs.
+    WidthsAndFloats,
     /// Vectors and tensors, alone or beside scalars.
     Containers,
     /// Tensors of several shapes, for ops that take no scalars.
@@ -101,6 +103,7 @@ impl Palette {
         let families = vec![
             (Family::Scalars, scalars.clone()),
             (Family::OtherIntegers, integers(other_widths, Signedness::Signless)),
+            (Family::WidthsAndFloats, integers(other_widths, Signedness::Signless)),
             (Family::OtherIntegers, signed.concat()),
             (Family::Containers, scalars.iter().copied().map(vector).collect()),
             (Family::Containers, scalars.iter().map(|ty| tensor(&[2, 2], *ty)).collect()),
@@ -174,10 +177,22 @@ impl Slots {
             };
             let options: Vec<Vec<TypeId>> = free.iter().map(options).collect::<Option<_>>()?;
             let most = if *family == Family::Scalars { MOST_TYPINGS } else { MOST_TYPINGS / 4 };
+            let is_tied =
+                |options: &Vec<TypeId>| *family == Family::WidthsAndFloats && options == types;
+            if *family == Family::WidthsAndFloats {
+                let has_floats = options.iter().flatten().any(|ty| cx.ty(*ty).is_float());
+                (has_floats && options.iter().any(is_tied)).then_some(())?;
+            }
             let (typings, _) = outcomes(most, |choices| {
+                let mut tied = None;
                 let mut types = vec![None; self.class.len()];
                 for (class, options) in free.iter().zip(&options) {
-                    types[*class] = Some(options[choices.pick(options.len())]);
+                    let mut pick = || options[choices.pick(options.len())];
+                    types[*class] = Some(if is_tied(options) {
+                        *tied.get_or_insert_with(pick)
+                    } else {
+                        pick()
+                    });
                 }
                 self.complete(cx, types)
             });

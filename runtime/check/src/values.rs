@@ -175,6 +175,7 @@ impl<'c> Values<'c> {
                 goal.checked_mul(by),
                 goal.checked_shl(shift),
                 goal.checked_shr(shift),
+                wrapping_quotient(goal, by),
             ];
             [goal ^ by, goal.wrapping_sub(by), goal.wrapping_add(by)]
                 .into_iter()
@@ -182,6 +183,35 @@ impl<'c> Values<'c> {
         };
         let values = by.zip(goal).into_iter().flat_map(solve);
         values.filter_map(move |value| self.with_bits(ty, value.cast_unsigned())).map(Some)
+    }
+
+    /// The largest values of a type that leave the largest remainder by `divisor`, signed and unsigned. A product that
+    /// stands in for the division is furthest off there.
+    pub fn last_dividends(&self, ty: TypeId, divisor: AttrId) -> impl Iterator<Item = Datum> {
+        let divisor = self
+            .cx
+            .attr(divisor)
+            .as_int()
+            .filter(|_| self.cx.attr(divisor).ty().is_some_and(|it| it == ty));
+        let last = |divisor: Int| {
+            let most = divisor.with_bits(u128::MAX).to_u128();
+            [most, most >> 1].map(|top| (top - top.checked_rem(divisor.to_u128())?).checked_sub(1))
+        };
+        let values = divisor.into_iter().flat_map(last).flatten();
+        values.filter_map(move |bits| self.with_bits(ty, bits)).map(Some)
+    }
+
+    /// The rule's own numbers, as values of a type.
+    pub fn literals(&self, ty: TypeId) -> Vec<Datum> {
+        let bits: Vec<u128> = match self.cx.ty(ty).element_type().float_kind() {
+            Some(kind) => {
+                self.hints.floats.iter().map(|it| Float::from_f64(kind, *it).to_bits()).collect()
+            }
+            None => self.hints.ints.iter().map(|it| it.cast_unsigned()).collect(),
+        };
+        let mut seen = FxHashSet::default();
+        let values = bits.into_iter().filter_map(|bits| self.with_bits(ty, bits));
+        values.filter(|it| seen.insert(*it)).map(Some).collect()
     }
 
     /// A value at random: often an edge, or close to one of `near`, since guards and comparisons relate values.
@@ -244,6 +274,15 @@ impl<'c> Values<'c> {
     }
 }
 
+/// A number whose product with `by` wraps to `goal` at every width, if there is one.
+fn wrapping_quotient(goal: i128, by: i128) -> Option<i128> {
+    let twos = by.trailing_zeros();
+    let odd = by.checked_shr(twos).filter(|_| twos <= goal.trailing_zeros())?;
+    // Newton's method: each step doubles the right bits, from three.
+    let refine = |it: i128, _| it.wrapping_mul(2_i128.wrapping_sub(odd.wrapping_mul(it)));
+    Some((0..6).fold(odd, refine).wrapping_mul(goal >> twos))
+}
+
 fn int_edges(width: u32, hints: &Hints) -> Vec<u128> {
     let (sign, width) = (1_u128 << (width - 1), u128::from(width));
     let near_zero = [0, 1, u128::MAX, 2, u128::MAX - 1, 3];
@@ -259,7 +298,9 @@ fn float_edges(kind: FloatKind, hints: &Hints) -> Vec<u128> {
     let (one, infinity, sign) = (bits(1.0), bits(f64::INFINITY), bits(-0.0));
     let least_normal = bits(2.0).saturating_sub(one);
     let usual = [0.0, 1.0, f64::INFINITY, f64::NAN, 2.0, 0.5, 3.0, 0.1];
-    let extreme = [1, least_normal, infinity.saturating_sub(1), one + 1];
+    // The reciprocal of the least normal, which is a power of two whose square overflows.
+    let large_power = one.saturating_mul(2).saturating_sub(least_normal);
+    let extreme = [1, least_normal, large_power, infinity.saturating_sub(1), one + 1];
     let positive = usual.iter().chain(&hints.floats).map(|value| bits(*value)).chain(extreme);
     positive.flat_map(|bits| [bits, bits ^ sign]).collect()
 }

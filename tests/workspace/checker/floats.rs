@@ -3,6 +3,10 @@
 use drr::{Context, Float};
 use drr_dialects::arith::{FastMath, FloatPredicate};
 
+fn precision(ty: drr::Type<'_>) -> u32 {
+    if ty == drr::TypeId::F32 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS }
+}
+
 drr::rules! {
     use drr_dialects::arith::*;
 
@@ -25,6 +29,12 @@ drr::rules! {
     rule bad_integer_rounded_twice: TruncF(SIToFP(x: i64): f64) { rounding: None }: f32 => SIToFP(x);
     rule bad_unsigned_rounded_twice: TruncF(UIToFP(x): f32) { rounding: None }: bf16 => UIToFP(x);
     rule integer_rounded_once: TruncF(SIToFP(x: i32): f64) { rounding: None } => SIToFP(x);
+    rule bad_one_bit_too_wide: FPToUI(UIToFP(x): t @ (f32 | f64)) if x.ty().bit_width()? <= precision(t) + 1 => x;
+    rule just_narrow_enough: FPToUI(UIToFP(x): t @ (f32 | f64)) if x.ty().bit_width()? <= precision(t) => x;
+    rule bad_for_large_powers: MulF(MulF(x, Float(a)), Float(b))
+        if [a, b].iter().all(|it| it.exact_inverse().is_some() && it.to_f64() > 1.0) => MulF(x, Float(a * b));
+    rule bits_of_any_nan: Bitcast(MulF(x, 1.0)): t => Bitcast(x): t;
+    rule bad_bits_of_negation: Bitcast(NegF(x)): t => Bitcast(x): t;
     rule bad_through_float: SIToFP(FPToSI(x)) => x;
 }
 
@@ -76,6 +86,8 @@ drr::rules! {
     rule inner_zero: MulF(AddF(x, 0.0) { fastmath }, y) if fastmath.contains(FastMath::Nsz) => MulF(x, y);
     rule bad_zero_flag_elsewhere: DivF(1.0, AddF(x, 0.0) { fastmath: f }) { fastmath: g }
         if !(f | g).contains(FastMath::Nsz) && f.contains(FastMath::Nnan) => DivF(1.0, x);
+    rule bad_moved_nsz: NegF(DivF(x, y)) { fastmath } => DivF(NegF(x), y) { fastmath: fastmath & FastMath::Nsz };
+    rule moved_nsz: NegF(MulF(x, y)) { fastmath } => MulF(NegF(x), y) { fastmath: fastmath & FastMath::Nsz };
     rule bad_needs_nsz: MulF(_, 0.0) { fastmath } if fastmath.contains(finite()) => 0.0;
     rule bad_with_three_flags: DivF(_, 2.0) { fastmath } if fastmath.contains(finite() | FastMath::Nsz) => 0.0;
     rule finite_difference: SubF(x, x) { fastmath } if fastmath.contains(finite()) => 0.0;

@@ -52,6 +52,13 @@ drr::rules! {
     rule bad_at_the_top: CmpI(x, Int(c)) { predicate: Sle } => CmpI(x, Int(c + 1)) { predicate: Slt };
     rule below_the_top: CmpI(x, Int(c)) { predicate: Ule } if !c.is_all_ones() => CmpI(x, Int(c + 1)) { predicate: Ult };
     rule bad_for_one_input: CmpI(XOrI(_: i32, 0x1234), 0x5678) { predicate: Eq } => false;
+    rule bad_for_one_factor: CmpI(MulI(_: i32, 12346), 2) { predicate: Eq } => false;
+    rule bad_for_three_inputs: Select(CmpI(_: i32, 1000) { predicate: Eq },
+        AndI(CmpI(_: i32, 2000) { predicate: Eq }, CmpI(_: i32, 3000) { predicate: Eq }), false) => false;
+    rule bad_for_four_constants: OrI(AndI(ShLI(x: i32, Int(a)), Int(m)), AndI(ShRUI(x, Int(b)), Int(n)))
+        if [a, b, m, n].map(Int::to_u128) == [8, 24, 0xFF00_FF00, 0xFF] || (m & n).is_all_ones()
+        => OrI(ShLI(x, Int(a)), ShRUI(x, Int(b)));
+    rule bad_for_the_last_dividend: DivUI(x: i32, 100256) => TruncI(ShRUI(MulI(ExtUI(x): i128, 1403781204), 47));
     rule bad_magic_number: DivUI(x: i32, 7) => MulUIExtended(x, 613566757).high;
     rule magic_number: DivUI(x: i32, 3) => ShRUI(MulUIExtended(x, 2863311531).high, 1);
     rule bad_remainder: RemSI(x, Int(c)) if c.exact_log2().is_some() => AndI(x, Int(c - 1));

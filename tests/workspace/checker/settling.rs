@@ -124,3 +124,31 @@ fn a_cycle_only_where_ops_give_both_operands() {
     }
     assert_eq!(problems(Sort), [Problem::Cycle(names(&["swap"]))]);
 }
+
+#[test]
+fn a_cycle_only_where_a_free_operand_is_like_another() {
+    drr::rules! {
+        use drr_dialects::arith::*;
+
+        struct Order;
+
+        rule constant_outward: AddI(AddI(x, Int(a)), y) => AddI(AddI(x, y), Int(a));
+        rule cast_leftward: CmpI(x, cast @ ExtUI(_)) { predicate: Eq } => CmpI(cast, x) { predicate: Eq };
+    }
+    let cycles = [names(&["constant_outward"]), names(&["cast_leftward"])];
+    assert_eq!(problems(Order), cycles.map(Problem::Cycle));
+}
+
+#[test]
+fn a_cycle_only_where_two_patterns_overlap() {
+    drr::rules! {
+        use drr_dialects::arith::*;
+
+        struct Order;
+
+        rule constant_rightward: CmpI(Int(c), y) { predicate: Slt } => CmpI(y, Int(c)) { predicate: Sgt };
+        rule complement_rightward: CmpI(not @ XOrI(_, -1), y) { predicate: Sgt } => CmpI(y, not) { predicate: Slt };
+    }
+    let (failures, _) = super::failures(Order);
+    insta::assert_snapshot!(failures[0]);
+}
