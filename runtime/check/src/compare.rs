@@ -95,6 +95,7 @@ pub enum Tried {
 struct Versions<'m> {
     block: Block<'m>,
     new_block: Block<'m>,
+    root: Op<'m>,
     before: Tape<'m>,
     after: Tape<'m>,
     rewritten: &'m Module,
@@ -171,7 +172,10 @@ impl<'a> Examiner<'a> {
             match [block, new_block].map(|block| Tape::new(block, &mut this.memory)) {
                 [Ok(before), Ok(after)] => {
                     let rewritten = &rewritten;
-                    this.compare(Versions { block, new_block, before, after, rewritten }, effort)
+                    this.compare(
+                        Versions { block, new_block, root, before, after, rewritten },
+                        effort,
+                    )
                 }
                 [Err(op), _] | [_, Err(op)] => {
                     this.obstacle = Some(no_eval(op.name()));
@@ -219,6 +223,13 @@ impl<'a> Examiner<'a> {
         let new_liberties = versions.after.liberties.without(versions.before.liberties);
         if let Some(flag) = new_liberties.keywords().next() {
             return Err(Problem::NewLiberty { rewritten: versions.rewritten.to_string(), flag });
+        }
+        let moved = versions.after.moved_liberties(&versions.before, versions.root);
+        if let Some(flag) = moved.without(Liberties::NSZ).keywords().next() {
+            let reason = || {
+                format!("it moves `{flag}` to another op, and what that allows cannot be judged")
+            };
+            self.obstacle.get_or_insert_with(reason);
         }
         Ok(if is_complete { Tried::AllInputs } else { Tried::SomeInputs })
     }

@@ -30,6 +30,7 @@ pub enum Stop<'m> {
 struct Step<'m> {
     op: Op<'m>,
     table: usize,
+    liberties: Liberties,
     operands: SmallVec<usize, 4>,
     first_result: usize,
 }
@@ -66,7 +67,13 @@ impl<'m> Tape<'m> {
                 def.eval.ok_or(op)?;
                 let (table, own) = memory.table(def, op);
                 (liberties, shared) = (liberties.and(own), shared.among(own));
-                steps.push(Step { op, table, operands, first_result: values.len() });
+                steps.push(Step {
+                    op,
+                    table,
+                    liberties: own,
+                    operands,
+                    first_result: values.len(),
+                });
             }
             values.extend(op.results().map(Value::id));
             registers.resize(values.len(), constant);
@@ -89,6 +96,16 @@ impl<'m> Tape<'m> {
             }
         }
         Ok(self.returned.iter().map(|at| self.registers[*at]).collect())
+    }
+
+    /// Those that an op has although, in `before`, neither `root` nor any op of its kind did.
+    pub fn moved_liberties(&self, before: &Tape<'m>, root: Op<'m>) -> Liberties {
+        let moved = |step: &Step<'m>| {
+            let sources =
+                before.steps.iter().filter(|it| it.op == root || it.op.kind() == step.op.kind());
+            sources.fold(step.liberties, |left, source| left.without(source.liberties))
+        };
+        self.steps.iter().map(moved).fold(Liberties::default(), Liberties::and)
     }
 
     /// The values of its last run, or of its constants if it has not run yet.

@@ -112,3 +112,19 @@ fn reassociation_is_not_passed() {
     let report = drr_check::check(&Context::new(), Reassociate).unwrap();
     assert_eq!(report.not_checked(), ["merge"], "{report}");
 }
+
+#[test]
+fn a_flag_that_moves_to_another_op_is_not_passed() {
+    drr::rules! {
+        use drr_dialects::arith::*;
+
+        struct Move;
+
+        rule outward: MulF(NegF(x) { fastmath }, NegF(y)) => MulF(x, y) { fastmath: fastmath & FastMath::Reassoc };
+        rule to_user: SubF(product @ MulF(_, _) { fastmath }, NegF(y)) => AddF(product, y) { fastmath: fastmath & FastMath::Contract };
+        rule from_root: AddF(x, NegF(y)) { fastmath } => SubF(x, y) { fastmath };
+        rule with_its_op: NegF(DivF(x, y) { fastmath }) => DivF(NegF(x), y) { fastmath };
+    }
+    let report = drr_check::check(&Context::new(), Move).unwrap();
+    assert_eq!(report.not_checked(), ["outward", "to_user"], "{report}");
+}
