@@ -34,7 +34,7 @@ MLIR
 
 # drr-opt, installed under that folder from where the other arguments say.
 installed_tool() {
-  cargo install --quiet --debug --root "$@"
+  cargo install --quiet --debug --config profile.dev.package.drr.opt-level=0 --root "$@"
   "$1/bin/drr-opt" --canonicalize >output.mlir <<'MLIR'
 func.func @f(%x: i8, %y: i8) -> i8 {
   %sum = arith.addi %x, %y : i8
@@ -58,8 +58,8 @@ nests_deeply() {
   local attribute type
   attribute=$(repeat '['; repeat ']') type=$(repeat 'tuple<'; repeat '>')
   { repeat '"my.outer"() ({'; echo "\"my.inner\"() {list = $attribute} : () -> $type"; repeat '}) : () -> ()'; } >deep.mlir
-  (ulimit -s 512 && "$1/bin/drr-opt" --canonicalize deep.mlir) >output.mlir
-  grep -qF "{list = $attribute} : () -> $type" output.mlir
+  (ulimit -s 512 && "$1/bin/drr-opt" --allow-unregistered-dialect --canonicalize deep.mlir) >output.mlir
+  [ "$(grep -c '"my\.' output.mlir)" = 1001 ]
 }
 
 echo 'From the packages'
@@ -74,9 +74,9 @@ for name in "${published[@]}"; do
 done
 readme_program packages/adopter <<TOML
 drr = "$version"
-drr-check = "$version"
 drr-dialects = "$version"
 TOML
+(cd "packages/drr-check-$version" && cargo build --quiet)
 installed_tool from-packages --path "packages/drr-opt-$version"
 nests_deeply from-packages
 

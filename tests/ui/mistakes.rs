@@ -1,8 +1,7 @@
 //! Mistakes in the Rust that the macros pass on. rustc words these, and may word them anew, so only their places are
 //! pinned. `//~ text` stands for an error that starts at that text in the line above, and `=> words` for what it says.
 
-#![allow(unexpected_cfgs, missing_docs)]
-#![cfg(mistakes)]
+#![allow(missing_docs)]
 
 use drr::{Int, Op};
 

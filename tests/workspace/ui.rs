@@ -9,15 +9,9 @@ fn messages_and_spans_are_as_recorded() {
 fn rustc_blames_the_token_at_fault() {
     let source: Vec<&str> = include_str!("../ui/mistakes.rs").lines().collect();
     let output = std::process::Command::new(env!("CARGO"))
-        .args([
-            "rustc",
-            "--quiet",
-            "--test=mistakes",
-            "--message-format=short",
-            "--color=never",
-            "--",
-            "--cfg=mistakes",
-        ])
+        // With the whole workspace, libraries have the features with which they are built already.
+        .args(["build", "--workspace", "--test=mistakes"])
+        .args(["--quiet", "--message-format=short", "--color=never"])
         .output()
         .unwrap();
     let output = String::from_utf8(output.stderr).unwrap();
