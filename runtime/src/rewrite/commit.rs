@@ -126,7 +126,7 @@ impl Machine<'_> {
         self.end_rewrite();
     }
 
-    #[inline]
+    #[inline(always)]
     fn queue_drafts(&mut self) {
         while let Some(op) = self.drafts.pop() {
             let node = &mut self.module.home[op];
